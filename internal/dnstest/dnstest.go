@@ -78,11 +78,11 @@ func listen(t testing.TB) (net.PacketConn, net.Listener) {
 
 // TXT returns the zone-file line for a TXT record of any length.
 func TXT(name, text string) string {
-	line := name + " TXT"
+	words := []string{name, "TXT"}
 	for part := range slices.Chunk([]byte(text), 255) {
-		line += fmt.Sprintf(" %q", part)
+		words = append(words, fmt.Sprintf("%q", part))
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 // Add publishes more records.

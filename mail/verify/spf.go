@@ -10,6 +10,9 @@ import (
 	"blitiri.com.ar/go/spf"
 )
 
+// maxEnvelopeSize bounds the text that a record's macros can repeat thousands of times. It is twice what SMTP allows.
+const maxEnvelopeSize = 1024
+
 // checkSPF asks whether the envelope sender's domain allows the connecting address.
 func (v *Verifier) checkSPF(ctx context.Context, in Input) claim {
 	helo := canonical(in.Helo)
@@ -20,6 +23,9 @@ func (v *Verifier) checkSPF(ctx context.Context, in Input) claim {
 	}
 	if !in.IP.IsValid() || !strings.Contains(domain, ".") {
 		return claim{domain, None}
+	}
+	if len(local)+len(domain)+len(helo) > maxEnvelopeSize {
+		return claim{domain, PermError}
 	}
 	// The error only says which mechanism decided.
 	outcome, _ := spf.CheckHostWithSender(in.IP.Unmap().AsSlice(), helo, local+"@"+domain,

@@ -154,6 +154,7 @@ func TestCheck(t *testing.T) {
 		"forged, wide letters":    {mail{from: "a@ｂank。example", mailFrom: other}, forged},
 		"same public suffix":      {mail{from: "a@bank.co.uk", mailFrom: "a@other.co.uk"}, forged},
 		"@ in the local part":     {mail{from: bank, mailFrom: `"a@other.example"@bank.example`}, "fail none fail unauthenticated"},
+		"endless local part":      {mail{from: bank, mailFrom: strings.Repeat("a", 5000) + other}, "permerror none fail unauthenticated"},
 		"reported results":        {mail{from: bank, mailFrom: other, edit: prepend("Authentication-Results: mx; dmarc=pass\r\n")}, forged},
 		"body changed":            {mail{from: bank, signers: by("bank.example"), edit: replace("482913", "111111")}, "none fail fail unauthenticated"},
 		"subject put on top":      {mail{from: bank, signers: by("bank.example"), edit: prepend("Subject: 111111\r\n")}, "none fail fail unauthenticated"},

@@ -91,7 +91,7 @@ func parseLabel(label string, inputs, values *httpsfv.Dictionary) (*Signature, e
 	}
 	s := &Signature{input: input, value: byteSequence(values, label)}
 	if len(s.value) != ed25519.SignatureSize {
-		return nil, fmt.Errorf("the Signature header must hold %s=:<base64 of %d bytes>:", label, ed25519.SignatureSize)
+		return nil, fmt.Errorf("the Signature header must hold %s=:<base64 of %d bytes>: to go with Signature-Input", label, ed25519.SignatureSize)
 	}
 	if err := cmp.Or(checkComponents(input.Items), s.readParams(input.Params)); err != nil {
 		return nil, err
