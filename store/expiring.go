@@ -31,7 +31,7 @@ func NewExpiring[V any](name string) Expiring[V] { return Expiring[V]{NewTable[t
 // Get returns the value under key, unless it has expired.
 func (t Expiring[V]) Get(tx *Tx, key Key) (value V, ok bool) {
 	row, ok := t.rows.Get(tx, key)
-	if !ok || row.Until.Reached(tx.now) {
+	if !ok || row.Until.Reached(tx.Now()) {
 		return value, false
 	}
 	return row.Value, true
@@ -62,7 +62,7 @@ func (t Expiring[V]) Delete(tx *Tx, key Key) {
 func (t Expiring[V]) Scan(tx *Tx, prefix Key) iter.Seq2[Key, V] {
 	return func(yield func(Key, V) bool) {
 		for key, row := range t.rows.Scan(tx, prefix) {
-			if !row.Until.Reached(tx.now) && !yield(key, row.Value) {
+			if !row.Until.Reached(tx.Now()) && !yield(key, row.Value) {
 				return
 			}
 		}
@@ -79,7 +79,7 @@ func (db *DB) Sweep(ctx context.Context) error {
 		n := 0
 		for key := range expiries.Scan(tx, "") {
 			parts := key.Parts()
-			if clock.Stamp(ParseNum(parts[0])) > tx.now {
+			if clock.Stamp(ParseNum(parts[0])) > tx.Now() {
 				break
 			}
 			NewExpiring[cbor.RawMessage](parts[1]).Delete(tx, K(parts[2:]...))

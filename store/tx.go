@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -13,7 +14,7 @@ import (
 // Tx is a transaction. It is valid only inside the function that received it.
 type Tx struct {
 	bolt    *bbolt.Tx
-	now     clock.Stamp
+	began   time.Time
 	buckets map[string]*bucket
 
 	undo    []func() error // bbolt has no savepoints, so each write notes its reverse
@@ -31,11 +32,14 @@ type bucket struct {
 type abort struct{ error }
 
 func (db *DB) begin(btx *bbolt.Tx) *Tx {
-	return &Tx{bolt: btx, now: clock.At(db.Clock.Now())}
+	return &Tx{bolt: btx, began: db.Clock.Now()}
 }
 
 // Now returns the time at which the transaction began.
-func (tx *Tx) Now() clock.Stamp { return tx.now }
+func (tx *Tx) Now() clock.Stamp { return clock.At(tx.began) }
+
+// Time is [Tx.Now] at full precision.
+func (tx *Tx) Time() time.Time { return tx.began }
 
 // Size returns how many bytes of the file are in use, free pages included.
 func (tx *Tx) Size() int64 { return tx.bolt.Size() }
