@@ -47,7 +47,11 @@ func (r *reading) guesses() []guess {
 			}
 		}
 	}
-	all = slices.DeleteFunc(all, func(g guess) bool { return g.score < listedScore })
+	all = slices.DeleteFunc(all, func(g guess) bool {
+		_, untagged, _ := strings.Cut(g.value, "-") // "G-4821" beside "4821" is one code
+		_, twice := index[untagged]
+		return twice || g.score < listedScore
+	})
 	slices.SortStableFunc(all, func(a, b guess) int { return cmp.Compare(b.score, a.score) })
 	return all[:min(len(all), maxCandidates)]
 }

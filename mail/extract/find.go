@@ -12,7 +12,6 @@ package extract
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"example.com/cubby/mail/parse"
 )
@@ -70,9 +69,45 @@ type Link struct {
 	Text string `json:"text"`
 }
 
-// Find returns the code and links of a mail. It reads the page that a person
-// would see, and turns to the plain part for what the page lacks.
+// Find returns the code and links of a mail.
 func Find(m *parse.Message) Extracted {
+	found := readParts(m)
+	reply := isReply(m)
+	if !reply && len(found.OTPCandidates) < 2 {
+		return found
+	}
+	// The mail may quote an older one, whose code and link are spent.
+	own := Reply(m)
+	if len(own) >= len(strings.TrimSpace(m.Text)) {
+		return found
+	}
+	fresh := read(m, plainPage(own))
+	if reply || fresh.OTP != nil {
+		found.OTP, found.OTPCandidates = fresh.OTP, fresh.OTPCandidates
+	}
+	if reply {
+		found.PrimaryLink = fresh.PrimaryLink
+	}
+	return found
+}
+
+// isReply reports whether the subject marks the mail as an answer. In-Reply-To
+// would not do, since forwards carry it too.
+func isReply(m *parse.Message) bool {
+	prefix, _, _ := strings.Cut(subjectOf(m), ":")
+	return slices.Contains([]string{"re", "aw", "sv", "antw", "odp", "res", "r"}, strings.ToLower(strings.TrimSpace(prefix)))
+}
+
+func subjectOf(m *parse.Message) string {
+	if m.Subject == nil {
+		return ""
+	}
+	return *m.Subject
+}
+
+// readParts reads the page that a person would see, and turns to the plain part
+// for what the page lacks.
+func readParts(m *parse.Message) Extracted {
 	page := m.Page()
 	if page == nil {
 		return read(m, plainPage(m.Text))
@@ -94,71 +129,4 @@ func Find(m *parse.Message) Extracted {
 		found.Links = plain.Links
 	}
 	return found
-}
-
-func read(m *parse.Message, body *parse.Page) Extracted {
-	r := newReading(m, body)
-	ranked := r.guesses()
-	found := Extracted{OTP: chooseCode(ranked), OTPCandidates: make([]Candidate, len(ranked))}
-	for i, g := range ranked {
-		found.OTPCandidates[i].Value = g.value
-	}
-	found.Links, found.PrimaryLink = r.links()
-	return found
-}
-
-// plainPage gives plain text the one piece of layout that it has: quoted lines.
-func plainPage(text string) *parse.Page {
-	page := &parse.Page{Text: text}
-	at := 0
-	for line := range strings.Lines(text[:min(len(text), maxSheet)]) {
-		if line[0] == '>' && !strings.Contains(line, "<<") {
-			page.Quotes = append(page.Quotes, parse.Span{Start: at, End: at + len(line)})
-		}
-		at += len(line)
-	}
-	return page
-}
-
-// A reading is a subject with one body, and what holds for the mail as a whole.
-type reading struct {
-	subject, body *sheet
-	sense         sense
-	sender        string // name and address, in lower case
-	heading       grade  // of the subject's best name for a code
-	reply         bool
-	unlisted      bool // it is short, and in no language of the table
-	trading       bool // it is about an order, a booking or a meeting
-	priced        bool
-}
-
-func newReading(m *parse.Message, body *parse.Page) *reading {
-	var subject string
-	if m.Subject != nil {
-		subject = *m.Subject
-	}
-	r := &reading{subject: newSheet(&parse.Page{Text: subject}), body: newSheet(body)}
-	r.sense = r.subject.sense | r.body.sense
-	for _, from := range m.From[:min(len(m.From), 1)] {
-		r.sender = strings.ToLower(from.Name + " " + from.Address)
-	}
-	for _, p := range r.subject.phrases() {
-		r.heading = max(r.heading, p.grade)
-	}
-	prefix, _, _ := strings.Cut(strings.ToLower(subject), ":")
-	r.reply = prefix == "re" || prefix == "aw" || prefix == "sv"
-	r.unlisted = len(r.body.text) < 3000 && !r.subject.sense.has(saysCommon) && r.body.count(saysCommon) < 2
-	r.trading = r.subject.sense.has(saysTrade) || r.body.count(saysTrade) > 1 && !r.subject.sense.has(saysAuth|saysOTP|saysInvite|saysPassword)
-	r.priced = r.unlisted && strings.ContainsFunc(r.body.text, func(c rune) bool { return unicode.Is(unicode.Sc, c) })
-	return r
-}
-
-// quotePenalty is what a code or link loses for being quoted. In a reply it is
-// history. Elsewhere the quotation may be a forward or mere styling, so it only
-// yields to one that is not quoted.
-func (r *reading) quotePenalty(score float64) float64 {
-	if r.reply {
-		return score
-	}
-	return max(0, score-acceptedScore)
 }

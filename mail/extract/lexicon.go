@@ -19,6 +19,7 @@ const (
 	saysSecure
 	saysVerify
 	saysConfirm
+	saysSignup
 	saysLogin
 	saysReset
 	saysInvite
@@ -26,6 +27,7 @@ const (
 	saysIs
 	saysExpiry
 	saysIgnore
+	saysNotice
 	saysDeny
 	saysFallback
 	saysLink
@@ -39,7 +41,7 @@ const (
 	saysCommon
 
 	// saysAuth is what one-time codes are sent for.
-	saysAuth = saysVerify | saysLogin | saysReset
+	saysAuth = saysVerify | saysSignup | saysLogin | saysReset
 	// saysOneTime is the small print that comes with a secret.
 	saysOneTime = saysExpiry | saysIgnore
 	// saysOther explains a number or code as something else.
@@ -47,8 +49,8 @@ const (
 )
 
 // senseNames are the names of the table's rows, in the order of the constants.
-var senseNames = strings.Fields(`code otp password secure verify confirm login reset invite enter is
-	expiry ignore deny fallback link undo aside trade promo label unit old common`)
+var senseNames = strings.Fields(`code otp password secure verify confirm signup login reset invite enter
+	is expiry ignore notice deny fallback link undo aside trade promo label unit old common`)
 
 // has reports whether s holds any of others.
 func (s sense) has(others sense) bool { return s&others != 0 }
@@ -112,7 +114,7 @@ func (l *lexicon) mentions(text string) []mention {
 	for i := 0; i < len(text); {
 		r, size := foldAt(text, i)
 		var m match
-		if atStart && r != ' ' {
+		if atStart && r != ' ' || r == '%' {
 			l.initial.next(r).match(text, i+size, &m)
 		}
 		l.inner.next(r).match(text, i+size, &m)
@@ -205,7 +207,7 @@ func (m *match) offer(spelled, end int, s sense) {
 func (t *trie) match(text string, i int, m *match) {
 	for t != nil {
 		r, size := foldAt(text, i)
-		if t.word != 0 && (!inWord(r) || text[i-1] == '.') {
+		if t.word != 0 && (!inWord(r) || text[i-1] == '.' || runEnd(text[:min(len(text), i+4)], i, digit) == i+4) {
 			m.offer(i, i, t.word)
 		}
 		if t.stem != 0 {

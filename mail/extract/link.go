@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"strings"
 
 	"example.com/cubby/mail/parse"
@@ -8,6 +9,7 @@ import (
 
 const (
 	acceptedLink = 5 // the score from which a link is primary
+	fewLinks     = 6 // a mail with one purpose seldom has more
 	// saysPurpose is what a primary link can be for.
 	saysPurpose = saysAuth | saysConfirm | saysInvite | saysPassword
 )
@@ -16,40 +18,53 @@ const (
 type lead struct {
 	parse.Link
 	target target
+	sole   bool  // no other link could hold a secret
 	label  sense // of the link's own text
-	before sense // of the words that introduce it
-	score  float64
+	// The senses of the sentence that points at the link, and of a few before it.
+	nearest, wider sense
+	score          float64
 }
 
 // links lists the body's web links, each once, and chooses the primary one.
 func (r *reading) links() ([]Link, *PrimaryLink) {
-	var (
-		listed  = []Link{}
-		index   = map[string]int{}
-		targets []target
-		best    lead
-	)
+	listed, targets := r.body.listLinks()
+	var keyed int
+	for _, t := range targets {
+		if t.key != keyNone {
+			keyed++
+		}
+	}
+	var best lead
 	for n, link := range r.body.links {
-		i, seen := index[link.URL]
-		if !seen {
-			t, ok := readTarget(link.URL)
-			if !ok || len(listed) == maxLinks {
-				continue
-			}
-			i, index[link.URL] = len(listed), len(listed)
-			listed, targets = append(listed, Link{URL: link.URL}), append(targets, t)
+		t, ok := targets[link.URL]
+		if !ok {
+			continue
 		}
-		if listed[i].Text == "" {
-			listed[i].Text = shorten(link.Text, maxLinkText)
-		}
-		if l := r.weighLink(n, targets[i]); l.score > best.score {
+		l := lead{Link: link, target: t, sole: len(targets) == 1 || keyed == 1 && t.key != keyNone && len(targets) <= fewLinks}
+		if l.score = r.weighLink(n, &l); l.score > best.score {
 			best = l
 		}
 	}
+	listed = listed[:min(len(listed), maxLinks)]
 	if best.score < acceptedLink {
 		return listed, nil
 	}
-	return listed, &PrimaryLink{URL: best.URL, Kind: r.kindOf(best), Host: best.target.host}
+	return listed, &PrimaryLink{URL: best.URL, Kind: r.kindOf(&best), Host: best.target.host}
+}
+
+// listLinks returns each web link once, with its first text, and what their URLs tell.
+func (s *sheet) listLinks() ([]Link, map[string]target) {
+	listed, index, targets := []Link{}, map[string]int{}, map[string]target{}
+	for _, link := range s.links {
+		text := shorten(link.Text, maxLinkText)
+		if i, seen := index[link.URL]; seen {
+			listed[i].Text = cmp.Or(listed[i].Text, text)
+		} else if t, ok := readTarget(link.URL); ok {
+			index[link.URL], targets[link.URL] = len(listed), t
+			listed = append(listed, Link{URL: link.URL, Text: text})
+		}
+	}
+	return listed, targets
 }
 
 // shorten cuts text to at most limit bytes, between characters.
@@ -57,43 +72,54 @@ func shorten(text string, limit int) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }
 
-// weighLink scores the body's nth link.
-func (r *reading) weighLink(n int, t target) lead {
+// weighLink fills in what is said about the body's nth link, and scores it.
+func (r *reading) weighLink(n int, l *lead) float64 {
 	s := r.body
-	l := lead{Link: s.links[n], target: t}
 	label := s.within(l.Start, l.End)
+	if l.Start == l.End { // an image, which speaks through its description
+		description, _ := tidy(shorten(l.Text, maxLinkText))
+		label = vocabulary().mentions(description)
+	}
 	l.label = senseOf(label)
-	if t.sense.has(saysUndo) || l.label.has(saysUndo|saysDeny) && !l.label.has(saysFallback) ||
-		firstOf(label, saysPurpose|saysAside|saysTrade|saysPromo).has(saysAside|saysTrade|saysPromo) {
-		return l
+	if l.target.file || (l.target.sense | l.label).has(saysUndo) || offTopic(label) {
+		return 0
 	}
 	// A link that says nothing itself, "here" or a bare URL, is what its sentence says.
 	mute := l.label.has(saysLink) || l.Start < l.End && s.text[l.Start] == blot
 	nearest, wider := s.introduction(n)
-	if disowned(nearest, l.label, mute) {
-		return l
+	if disowned(nearest, l.label, mute) && !r.fulfilsSubject(l) {
+		return 0
 	}
 	if mute || l.Button || nearest.has(saysLink) && l.Start < l.End {
-		l.before = nearest
-		if !nearest.has(saysPurpose | saysAside | saysTrade | saysPromo) {
-			l.before |= wider
-		}
+		l.nearest, l.wider = nearest, wider
 	}
-	l.score = t.points() + r.wordPoints(l) + r.mailPoints(l)
+	score := l.target.points() + r.wordPoints(l) + r.mailPoints(l)
 	if covers(s.quotes, l.Start) {
-		l.score -= r.quotePenalty(l.score)
+		return min(score, acceptedLink)
 	}
-	return l
+	return score
 }
 
-// firstOf returns the sense of the first mention that has any of senses.
-func firstOf(mentions []mention, senses sense) sense {
-	for _, m := range mentions {
-		if m.sense.has(senses) {
-			return m.sense
+// offTopic reports whether a link's text leads with something other than a
+// purpose: "Help with signing in", but not "Join Support Team".
+func offTopic(label []mention) bool {
+	for _, m := range label {
+		if m.sense.has(saysPurpose) {
+			return false
+		}
+		if m.sense.has(saysAside | saysTrade | saysPromo | saysDeny) {
+			return true
 		}
 	}
-	return 0
+	return false
+}
+
+// fulfilsSubject reports whether a link is the mail's only secret and does what
+// the subject announces, which outweighs a doubtful sentence before it.
+func (r *reading) fulfilsSubject(l *lead) bool {
+	both := func(purpose sense) bool { return r.subject.sense.has(purpose) && l.target.sense.has(purpose) }
+	return l.sole && l.target.key == keyNamed && !r.subject.sense.has(saysNotice) &&
+		(both(saysReset|saysPassword) || both(saysVerify|saysConfirm) || both(saysInvite))
 }
 
 // introduction returns the senses of the sentence that leads to the nth link,
@@ -136,93 +162,17 @@ func (s *sheet) introduction(n int) (nearest, wider sense) {
 // disowned reports whether a link is offered to someone who did not ask for the
 // mail, or who wants no more of it.
 func disowned(introduction, label sense, mute bool) bool {
-	if introduction.has(saysFallback) || label.has(saysVerify|saysConfirm|saysInvite) && !mute {
+	const agrees = saysVerify | saysConfirm | saysInvite
+	points := introduction.has(saysLink)
+	switch {
+	case introduction.has(saysFallback), label.has(agrees) && !mute:
 		return false
+	case introduction.has(saysDeny) && !introduction.has(saysIgnore):
+		return true
+	case introduction.has(saysDeny): // "ignore this mail, or tell us here"
+		return introduction.has(saysUndo) || mute && points && !introduction.has(saysPurpose)
+	case introduction.has(saysUndo): // unless it is "accept or decline at this link"
+		return !label.has(saysPurpose) && (!points || !introduction.has(agrees))
 	}
-	if introduction.has(saysDeny) {
-		return !introduction.has(saysIgnore) || introduction.has(saysUndo) || mute && introduction.has(saysLink) && !introduction.has(saysPurpose)
-	}
-	return introduction.has(saysUndo) && !label.has(saysPurpose) && !(introduction.has(saysLink) && introduction.has(saysVerify|saysConfirm|saysInvite))
-}
-
-// wordPoints is the evidence of the link's text and introduction.
-func (r *reading) wordPoints(l lead) (points float64) {
-	switch {
-	case l.label.has(saysVerify | saysConfirm | saysReset | saysInvite | saysPassword):
-		points = 3
-	case l.label.has(saysLogin):
-		points = 2
-	}
-	switch {
-	case l.before.has(saysPurpose) && points == 0:
-		points = 2.5
-	case l.before.has(saysPurpose):
-		points += 0.5
-	case l.before.has(saysAside|saysTrade|saysPromo) && !l.before.has(saysFallback) && points == 0:
-		points = -2
-	case l.before.has(saysFallback | saysOneTime):
-		points += 0.5
-	}
-	if l.Button {
-		points += 0.5
-	}
-	return points
-}
-
-// mailPoints is the evidence of the mail as a whole.
-func (r *reading) mailPoints(l lead) (points float64) {
-	said := l.label | l.before | l.target.sense
-	if r.subject.sense.has(saysPurpose) {
-		points++
-	}
-	if r.sense.has(saysOneTime) {
-		points++
-	}
-	if r.unlisted && len(r.body.links) <= 6 && l.target.key != keyNone && (l.Button || l.Text == "" && l.Start < l.End || l.Text == l.URL || len(r.body.links) == 1) {
-		points += 3
-	}
-	if l.target.key == keyNamed {
-		if r.trading && !said.has(saysAuth|saysInvite|saysPassword) {
-			points -= 3
-		}
-		return points
-	}
-	// Without a secret in sight, it may be any page behind a click counter.
-	if r.trading || r.subject.sense.has(saysPromo) || (l.label | l.before).has(saysPromo|saysTrade) {
-		points -= 2.5
-	}
-	if !said.has(saysVerify|saysConfirm|saysInvite) && !r.sense.has(saysOneTime) && (r.sense.has(saysDeny) || !said.has(saysReset|saysPassword)) {
-		points -= 2 // a notice, or the everyday sign-in page
-	}
-	if len(r.body.links) > 20 && !r.subject.sense.has(saysPurpose) {
-		points -= 1.5 // a newsletter
-	}
-	return points
-}
-
-// kindOf lets the link's text, its URL, its introduction and the subject vote.
-func (r *reading) kindOf(l lead) string {
-	kind, most := KindVerify, 0
-	for _, k := range []struct {
-		name           string
-		sense, weakest sense
-	}{
-		{KindInvite, saysInvite, 0},
-		{KindReset, saysReset, saysPassword},
-		{KindVerify, saysVerify, saysConfirm},
-		{KindLogin, saysLogin, 0},
-	} {
-		votes := 0
-		for i, said := range []sense{l.before, l.target.sense, r.subject.sense, l.label} {
-			if said.has(k.sense) {
-				votes += 2 * (i + 2)
-			} else if said.has(k.weakest) {
-				votes += i + 2
-			}
-		}
-		if votes > most {
-			kind, most = k.name, votes
-		}
-	}
-	return kind
+	return false
 }

@@ -21,6 +21,9 @@ type phrase struct {
 	grade    grade
 }
 
+// written reports whether the phrase is in the text, and not just implied.
+func (p phrase) written() bool { return p.end > 0 }
+
 // qualifiers are the senses that say what kind of code a phrase names.
 const qualifiers = saysCode | saysOTP | saysPassword | saysSecure | saysAuth | saysConfirm | saysInvite | saysOther | saysOld
 
@@ -56,7 +59,8 @@ func (s *sheet) qualifies(m mention, start, end int, precedes bool) bool {
 	if precedes {
 		return s.lettersBetween(start, end, 3) < 3 && (s.blank(start, end) || unspaced(runeAt(s.text, start)))
 	}
-	return s.adjacent(start, end)
+	gap := s.text[start:max(start, end)] // "de" joins two words, but "SMS" is a third
+	return s.adjacent(start, end) && gap == strings.ToLower(gap)
 }
 
 // gradeOf grades a phrase by its own senses and those of its sentence.

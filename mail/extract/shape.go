@@ -12,15 +12,15 @@ type shape int
 const (
 	shapeNone   shape = iota
 	shapeWord         // ACME, SAVE20, blue-fox-run: codes can look so, but words do too
-	shapeOdd          // a year, or longer than people like to type
-	shapeRandom       // K7PX2M, GHWB-STBT
+	shapeOdd          // a year, B002, or longer than people like to type
+	shapeRandom       // K7PX2M
 	shapeFour         // digits, like a house number
 	shapeDigits       // five, seven or eight
-	shapeSix          // the usual one-time code
+	shapeUsual        // six digits, or GHWB-STBT
 )
 
 // shapePoints is the evidence that each shape gives.
-var shapePoints = [...]float64{shapeWord: 0.5, shapeOdd: 0.5, shapeRandom: 2, shapeFour: 2, shapeDigits: 2.5, shapeSix: 3}
+var shapePoints = [...]float64{shapeWord: 0.5, shapeOdd: 0.5, shapeRandom: 2, shapeFour: 2, shapeDigits: 2.5, shapeUsual: 3}
 
 // A token is a stretch of a sheet that could be a code.
 type token struct {
@@ -41,7 +41,7 @@ func (s *sheet) tokens() iter.Seq[token] {
 				continue
 			}
 			t := s.tokenAt(i)
-			if t.shape != shapeNone && freeBefore(s.text, t.start) && freeAfter(s.text, t) && !yield(t) {
+			if t.shape != shapeNone && freeBefore(s.text, t.start) && freeAfter(s.text, t) && !yield(unglue(t)) {
 				return
 			}
 			i = t.end
@@ -55,7 +55,7 @@ func (s *sheet) tokenAt(start int) token {
 	if t, ok := spacedToken(text, start, end); ok {
 		return t
 	}
-	if byteAt(text, end) == '-' && digit(byteAt(text, end+1)) && senseOf(s.within(start, end)).has(saysCode|saysOTP) {
+	if byteAt(text, end) == '-' && runEnd(text, end+1, digit) > end+4 && senseOf(s.within(start, end)).has(saysCode|saysOTP) {
 		return token{start: start, end: end + 1} // "OTP-482913": the hyphen is a colon
 	}
 	for byteAt(text, end) == '-' && alnum(byteAt(text, end+1)) {
@@ -77,69 +77,24 @@ func (s *sheet) tokenAt(start int) token {
 	return t
 }
 
-// spacedToken reads a code written in groups, "482 913", or one character to a
-// cell. Uneven groups are a telephone number or an amount: they have no shape.
-func spacedToken(text string, start, end int) (token, bool) {
-	codeByte := func(b byte) bool { return digit(b) || capital(b) }
-	if runEnd(text, start, codeByte) != end {
-		return token{}, false
+// unglue frees digits from a word that markup left no space after or before:
+// "is482913", "OTP482913", "482913Expires".
+func unglue(t token) token {
+	first := strings.IndexAny(t.value, "0123456789")
+	if first < 0 || len(t.value) != t.end-t.start {
+		return t
 	}
-	size, numeric := end-start, runEnd(text, start, digit) == end
-	groups := append(make([]string, 0, 8), text[start:end])
-	for {
-		next := groupStart(text, end, size == 1)
-		last := runEnd(text, next, codeByte)
-		if next == end || last == next || inWord(runeAt(text, last)) && last-next == 1 || small(byteAt(text, last)) {
-			break
-		}
-		if last-next != size && (!numeric || runEnd(text, next, digit) != last || text[end:next] != " ") {
-			break
-		}
-		groups, end = append(groups, text[next:last]), last
+	last := runEnd(t.value, first, digit)
+	before, digits, after := t.value[:first], t.value[first:last], t.value[last:]
+	if len(digits) < 4 || before+after == "" {
+		return t
 	}
-	even := evenGroups(groups)
-	if len(groups) == 1 || len(groups) == 2 && !even && min(size, len(groups[1])) <= 2 {
-		return token{}, false // "4821 10 minutes" is two numbers
+	named := vocabulary().mentions(before)
+	if before != "" && (len(named) == 0 || named[len(named)-1].end != first || !senseOf(named).has(saysCode|saysOTP|saysIs)) ||
+		after != "" && (len(after) < 4 || runEnd(after, 1, small) != len(after) || !wordlike(after)) {
+		return t
 	}
-	t := token{start: start, end: end, value: strings.Join(groups, "")}
-	switch {
-	case !even || size > 4 || len(t.value) < 4 || len(t.value) > 12:
-		return t, numeric || len(groups) > 2
-	case t.numeric():
-		t.shape = digitShape(t.value, groups)
-	case size == 1:
-		t.shape = letterShape(t.value)
-	case letterShape(groups[0]) == shapeRandom || strings.ContainsAny(groups[0], "0123456789"):
-		t.shape = shapeRandom
-	default:
-		return token{}, false // "OTP 482" and "CODE 4821"
-	}
-	return t, true
-}
-
-// groupStart returns where the next group begins after one that ends at i.
-// Single characters may each have a cell or a line.
-func groupStart(text string, i int, single bool) int {
-	switch {
-	case strings.HasPrefix(text[i:], " - "):
-		return i + 3
-	case single:
-		return runEnd(text[:min(len(text), i+5)], i, func(b byte) bool { return strings.IndexByte(" \t\n|", b) >= 0 })
-	case byteAt(text, i) == ' ' && byteAt(text, i+1) == ' ':
-		return i + 2
-	case byteAt(text, i) == ' ' || byteAt(text, i) == '\t':
-		return i + 1
-	}
-	return i
-}
-
-func evenGroups(groups []string) bool {
-	for _, group := range groups {
-		if len(group) != len(groups[0]) {
-			return false
-		}
-	}
-	return true
+	return token{t.start + first, t.start + last, digitShape(digits, nil), digits}
 }
 
 func digitShape(digits string, groups []string) shape {
@@ -152,7 +107,7 @@ func digitShape(digits string, groups []string) shape {
 	case n == 4:
 		return shapeFour
 	case n == 6:
-		return shapeSix
+		return shapeUsual
 	}
 	return shapeDigits
 }
@@ -182,10 +137,12 @@ func letterShape(value string) shape {
 	switch {
 	case digits > 0 && digits <= 2 && turns <= 1 && digit(value[0]) && capitals <= 1 && (len(letters) < 4 || wordlike(letters)):
 		return shapeNone // 10th, 15min, 6-digit
-	case len(value) > 24 && digits > 0:
+	case len(value) > 24 && digits > 0, len(value) == 4 && turns == 1:
 		return shapeOdd
 	case turns > 1, humps > 1 && digits == 0 && len(value) <= 3*humps+2:
 		return shapeRandom
+	case capitals == len(value)-1 && len(first) == len(rest) && len(first) > 2 && !wordlike(first+rest):
+		return shapeUsual
 	case hyphenated && smalls == 0 && len(first) > 2 && evenGroups(append(strings.Split(rest, "-"), first)):
 		return shapeRandom
 	case digits > 0 && (digits > 4 || len(letters) < 4), !wordlike(letters) && len(value) > 4:
@@ -207,42 +164,4 @@ func wordlike(letters string) bool {
 		}
 	}
 	return vowels > 0
-}
-
-// freeBefore reports whether a token at i begins something, rather than
-// continuing a word, an amount, a date or a masked card number.
-func freeBefore(text string, i int) bool {
-	r, before := runeBefore(text, i), byteAt(text, i-2)
-	switch {
-	case r == ' ':
-		r = runeBefore(text, i-1)
-		hidden := (r == '*' || r == '.' || r == '•') && r == runeBefore(text, i-1-len(string(r)))
-		return !hidden && !strings.ContainsRune("#№©", r) && !unicode.Is(unicode.Sc, r) && (r != ')' || !digit(byteAt(text, i-3)))
-	case r == ':' || r == ',' || r == '-':
-		return !digit(before)
-	case r == '*': // bold in plain text, if it is closed
-		return byteAt(text, runEnd(text, i, func(b byte) bool { return alnum(b) || b == '-' || b == ' ' })) == '*'
-	case r == '_' || r == '\'' || r == '!' || r == '?':
-		return !alnum(before)
-	}
-	return !(inWord(r) && !clitic(r) || r == blot || unicode.Is(unicode.Sc, r) || strings.ContainsRune(`#№©+/\=&%@.~^•…`, r))
-}
-
-// freeAfter is like freeBefore for the token's end.
-func freeAfter(text string, t token) bool {
-	r, after := runeAt(text, t.end), byteAt(text, t.end+1)
-	switch {
-	case r == ' ':
-		r = runeAt(text, t.end+1)
-		return r != '%' && !unicode.Is(unicode.Sc, r)
-	case r == ',' && t.shape == shapeSix: // a clause may follow, but not cents
-		return runEnd(text, t.end+1, digit) != t.end+3 || unspaced(runeAt(text, t.end+3))
-	case r == ',':
-		return !digit(after)
-	case r == '.' || r == '!':
-		return !alnum(after) || capital(after) && t.numeric()
-	case inWord(r) || r == blot || unicode.Is(unicode.Sc, r) || strings.ContainsRune(`%/\=&@+#^`, r):
-		return false
-	}
-	return !alnum(after) || strings.ContainsRune("\n\t()[]", r) || r > unicode.MaxASCII
 }

@@ -11,9 +11,12 @@ import (
 	"example.com/cubby/mail/parse"
 )
 
-// maxSheet is how much of a text is read. No sender puts a code behind more,
+// How much of a text is read. No sender puts a code or its link behind more,
 // and it bounds the work that each reading of a huge mail costs.
-const maxSheet = 512 << 10
+const (
+	maxSheet   = 512 << 10 // bytes
+	maxWeighed = 1000      // links
+)
 
 // A sheet is one text of a mail (its subject, its plain part or its page) made
 // ready for questions about what is said where. Offsets are into text.
@@ -24,6 +27,7 @@ type sheet struct {
 	mentions  []mention
 	sentences []mention // they cover the text, and hold the senses of their words
 	sense     sense     // of the whole
+	common    int       // how many words showed that the language is listed
 	links     []parse.Link
 	emphasis  []parse.Span
 	quotes    []parse.Span
@@ -31,12 +35,16 @@ type sheet struct {
 
 func newSheet(p *parse.Page) *sheet {
 	s := &sheet{raw: p.Text}
-	if len(s.raw) > maxSheet { // cut between words, since half a code is a wrong code
-		s.raw = s.raw[:strings.LastIndexAny(s.raw[:maxSheet], " \n")+1]
+	if len(s.raw) > maxSheet { // drop what the cut divides: half a code is a wrong code
+		s.raw = strings.TrimRightFunc(s.raw[:maxSheet], func(r rune) bool { return r > ' ' && r <= '~' || r == utf8.RuneError })
+		s.raw = strings.TrimRight(s.raw, "0123456789 ")
 	}
 	masked, bare := maskAddresses(s.raw)
 	s.text, s.shifts = tidy(masked)
 	s.mentions = vocabulary().mentions(s.text)
+	all := len(s.mentions)
+	s.mentions = slices.DeleteFunc(s.mentions, func(m mention) bool { return m.sense == saysCommon })
+	s.common = all - len(s.mentions)
 	s.splitSentences()
 	s.placeLinks(p.Links, bare)
 	s.emphasis = s.place(p.Emphasis)
@@ -66,7 +74,7 @@ func (s *sheet) placeLinks(anchors, bare []parse.Link) {
 	s.links = all[:0]
 	end := 0
 	for _, link := range all {
-		if link.Start >= end && link.End <= len(s.raw) {
+		if link.Start >= end && link.End <= len(s.raw) && len(s.links) < maxWeighed {
 			end = link.End
 			link.Start, link.End = s.shifts.toTidy(link.Start), s.shifts.toTidy(link.End)
 			s.links = append(s.links, link)
@@ -200,3 +208,11 @@ func (s *sheet) blank(start, end int) bool { return s.lettersBetween(start, end,
 
 // adjacent reports whether at most a particle, such as "de" or "is", lies between two offsets.
 func (s *sheet) adjacent(start, end int) bool { return s.lettersBetween(start, end, 4) < 4 }
+
+// mentionBefore returns the last mention that starts before i, if it is close.
+func (s *sheet) mentionBefore(i int) mention {
+	if n := s.mentionFrom(i); n > 0 && i-s.mentions[n-1].end < 48 {
+		return s.mentions[n-1]
+	}
+	return mention{start: i, end: i}
+}

@@ -1,9 +1,21 @@
 package extract
 
 import (
+	"cmp"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
+)
+
+// maxNesting is how many redirects deep a URL is read.
+const maxNesting = 3
+
+var (
+	secretEndings = []string{"token", "token_hash", "secret", "code", "key", "ticket", "otp", "nonce", "signature"}
+	publicCodes   = []string{"promo", "coupon", "discount", "country", "lang", "zip", "ref", "track"}
+	destinations  = []string{"url", "u", "q", "link", "target", "dest"}
+	fileTypes     = []string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".zip", ".csv", ".ics"}
 )
 
 // A key is what a URL carries that only its recipient could know.
@@ -20,6 +32,7 @@ type target struct {
 	host  string
 	sense sense // of the words in its path and query
 	key   key
+	file  bool // it is a picture or a download
 	home  bool // it is a site's front page
 }
 
@@ -36,43 +49,61 @@ func readTarget(raw string) (target, bool) {
 		return target{}, false
 	}
 	t := target{host: strings.ToLower(site.Hostname()), home: len(rest)-tail <= 1}
-	rest = rest[tail:]
-	if plain, err := url.PathUnescape(rest); err == nil {
-		rest = plain // shows the destination inside a redirect
+	t.read(rest[tail:], 0)
+	if t.key == keyOpaque && t.sense.has(saysPurpose) && !t.sense.has(saysAside) {
+		t.key = keyNamed
 	}
-	t.read(rest)
 	return t, true
 }
 
-// read notes the words and keys in a URL's path, query and fragment.
-func (t *target) read(rest string) {
+// read notes the words and keys of a URL's path and query, and those of the
+// destination that a click counter carries inside its own.
+func (t *target) read(rest string, depth int) {
+	route, query, _ := strings.Cut(rest, "?")
+	if plain, err := url.PathUnescape(route); err == nil && plain != route && depth < maxNesting {
+		t.read(plain+"?"+query, depth+1)
+		return
+	}
 	var words []byte
-	secret := false
-	for part := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r == '/' || r == '?' || r == '&' || r == '#' }) {
-		name, value, isParameter := strings.Cut(part, "=")
-		lower := strings.ToLower(name)
+	for segment := range strings.FieldsFuncSeq(route, func(r rune) bool { return r == '/' || r == '#' }) {
 		switch {
+		case strings.Contains(segment, "="): // parameters in a fragment
+			words = t.readParameters(words, segment, depth)
+		case opaque(segment):
+			t.key = max(t.key, keyOpaque)
+		default:
+			words = appendWords(words, segment)
+		}
+	}
+	t.file = slices.Contains(fileTypes, strings.ToLower(path.Ext(route)))
+	t.sense |= senseOf(vocabulary().mentions(string(t.readParameters(words, query, depth))))
+}
+
+// readParameters notes the keys in a query, and appends its words.
+func (t *target) readParameters(words []byte, query string, depth int) []byte {
+	for parameter := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == '?' || r == '#' }) {
+		name, value, _ := strings.Cut(parameter, "=")
+		switch lower := strings.ToLower(name); {
 		case strings.HasPrefix(lower, "utm_"):
 			continue
-		case isParameter && value != "" && secretName(lower):
-			secret = true
-		case isParameter && (lower == "action" || lower == "mode" || lower == "type"):
+		case strings.HasPrefix(value, "http"):
+			// Other names, such as "next" and "redirect_to", tell where one goes afterwards.
+			if plain, err := url.QueryUnescape(value); err == nil && slices.Contains(destinations, lower) && depth < maxNesting {
+				t.read(plain, depth+1)
+			}
+			continue
+		case value != "" && secretName(lower):
+			t.key = keyNamed
+		case lower == "action" || lower == "mode" || lower == "type":
 			words = appendWords(words, value)
-		case isParameter && opaque(value):
-			t.key = keyOpaque
-		case !isParameter && picture(lower):
-			t.sense |= saysUndo
+		case opaque(cmp.Or(value, name)):
+			t.key = max(t.key, keyOpaque)
 		}
-		if opaque(name) {
-			t.key = keyOpaque
-		} else {
+		if !opaque(name) {
 			words = appendWords(words, name)
 		}
 	}
-	t.sense |= senseOf(vocabulary().mentions(string(words)))
-	if secret || t.key == keyOpaque && t.sense.has(saysPurpose) && !t.sense.has(saysAside) {
-		t.key = keyNamed
-	}
+	return words
 }
 
 // appendWords spells "resetPassword" and "reset_password" as two words.
@@ -91,25 +122,14 @@ func appendWords(words []byte, name string) []byte {
 }
 
 func secretName(name string) bool {
-	for _, ending := range []string{"token", "secret", "code", "key", "ticket", "otp", "nonce", "signature", "token_hash"} {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return false
-}
-
-func picture(name string) bool {
-	switch path.Ext(name) {
-	case ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp":
-		return true
-	}
-	return false
+	within := func(part string) bool { return strings.Contains(name, part) }
+	ends := func(ending string) bool { return strings.HasSuffix(name, ending) }
+	return slices.ContainsFunc(secretEndings, ends) && !slices.ContainsFunc(publicCodes, within)
 }
 
 // opaque reports whether part of a URL looks made by a machine.
 func opaque(part string) bool {
-	if len(part) < 6 || strings.Contains(part, "@") {
+	if len(part) < 6 || strings.Contains(part, "@") || strings.Contains(part, "%40") {
 		return false
 	}
 	turns := 0

@@ -1,0 +1,112 @@
+package extract
+
+import "strings"
+
+// ruledOut reports whether a token is plainly not a one-time code.
+func (w *weigher) ruledOut(p *spot) bool {
+	s := w.sheet
+	switch {
+	case p.name.grade == gradeForeign:
+		return true
+	case senseOf(s.within(p.end, min(p.end+2, s.sentences[p.sentence].end))).has(saysUnit):
+		return true
+	case p.name.sense.has(saysPassword) && !p.name.sense.has(saysCode) && !p.numeric() &&
+		(p.name.grade == gradePlain || strings.ContainsRune("!?*", runeAt(s.text, p.end))):
+		return true // a lasting password, or the start of one with symbols
+	case p.shape == shapeWord && !w.wordIsCode(p):
+		return true
+	case p.opens:
+		return s.captioned(p)
+	}
+	return s.labelled(p)
+}
+
+// labelled reports whether the word before a token says that it is something
+// else: an order number, a telephone, an amount.
+func (s *sheet) labelled(p *spot) bool {
+	label := s.mentionBefore(p.start)
+	if label.sense.has(saysIs) {
+		label = s.mentionBefore(label.start)
+	}
+	if !label.sense.has(saysOther|saysUnit|saysOld) || label.start < s.sentences[p.sentence].start || !s.adjacent(label.end, p.start) ||
+		strings.ContainsAny(s.text[min(label.end, p.start):p.start], "0123456789") {
+		return false
+	}
+	// "The code for your order is 4821" names a code after all. "OTP (Ref: 4821)" does not.
+	aside := strings.ContainsAny(s.text[max(0, label.start-2):label.start], "([,;")
+	purposeful := p.name.grade >= gradeLikely || s.around(p.sentence, p.sentence).has(saysConfirm|saysEnter|saysSecure)
+	return aside || !purposeful || !p.announced || p.name.sentence != p.sentence || p.name.start > p.start
+}
+
+// captioned reports whether the short line or cell before a token labels it as something else.
+func (s *sheet) captioned(p *spot) bool {
+	if p.sentence == 0 || p.name.written() && p.name.sentence == p.sentence-1 || p.name.start > p.start && p.tie == tieDirect {
+		return false
+	}
+	caption := s.sentences[p.sentence-1]
+	return caption.sense.has(saysOther) && !caption.sense.has(saysEnter|saysAuth|saysOneTime) &&
+		s.lettersBetween(caption.start, caption.end, 30) < 30
+}
+
+// wordIsCode reports whether something that reads like a word is set out as
+// only a code would be.
+func (w *weigher) wordIsCode(p *spot) bool {
+	s := w.sheet
+	if p.tie < tieNear || !p.name.written() || strings.Contains(w.sender, strings.ToLower(p.value)) {
+		return false
+	}
+	for _, m := range s.within(p.start, p.end) {
+		if m.start == p.start && m.end == p.end {
+			return false
+		}
+	}
+	capitals := p.value == strings.ToUpper(p.value)
+	switch {
+	case p.name.start > p.start: // "HOLEAB is your code"
+		return capitals && p.opens && p.name.grade == gradeCertain && senseOf(s.within(p.end, p.end+2)).has(saysIs) &&
+			!capital(byteAt(s.text, p.end+1))
+	case capitals && (capital(byteAt(s.text, p.start-2)) && !p.opens || capital(byteAt(s.text, p.end+1)) && !p.closes):
+		return false // the whole sentence shouts
+	case !p.closes:
+		return capitals && p.announced && p.tie == tieDirect
+	case p.value == strings.ToLower(p.value) && !strings.ContainsAny(p.value, "0123456789") && strings.Count(p.value, "-") < 2:
+		return strings.Contains(s.text[max(0, p.start-3):p.start], ":") && p.tie == tieDirect
+	case p.alone():
+		return p.announced || p.emphasised || len(p.value) >= 6 && s.around(p.sentence-1, p.sentence-1).has(saysEnter|saysCode)
+	}
+	return p.announced
+}
+
+// commercial reports whether a token is more likely the code of a discount, a
+// booking or a fault. The vaguer its name, the more the mail must sound like a sign-in.
+func (w *weigher) commercial(p *spot) bool {
+	s := w.sheet
+	own := s.around(p.sentence, p.sentence) | s.around(p.name.sentence, p.name.sentence)
+	near := s.around(p.sentence-2, p.sentence+2)
+	if p.name.grade == gradeCertain {
+		return !p.numeric() && own.has(saysPromo)
+	}
+	if (own | w.subject.sense).has(saysPromo) {
+		return true
+	}
+	secret := near.has(saysIgnore) || w.subject.sense.has(saysVerify|saysLogin|saysReset)
+	trading := w.trading || w.priced || own.has(saysTrade)
+	switch {
+	case secret && !w.subject.sense.has(saysTrade):
+		return false
+	case w.sense.has(saysPromo) && (!p.numeric() || p.name.grade == gradePlain && near.has(saysPromo)):
+		return true
+	case p.name.grade == gradeLikely:
+		return trading && !near.has(saysOneTime) && !own.has(saysVerify|saysOTP|saysLogin)
+	case trading:
+		return !p.numeric() || !secret && (!near.has(saysExpiry) || !own.has(saysEnter))
+	case !p.name.written() || w.sense.has(saysOneTime|saysAuth|saysConfirm|saysSecure|saysInvite):
+		return false
+	case p.tie < tieDirect && p.shape != shapeUsual && !own.has(saysEnter) && !p.announced: // code that programmers write
+		return true
+	case !p.numeric() && own.has(saysEnter) && w.heading == gradeForeign: // "use code BF2027"
+		return true
+	}
+	// "The job failed with code 1377."
+	return (w.subject.sense | senseOf(s.within(s.sentences[p.name.sentence].start, p.name.start))).has(saysLabel)
+}

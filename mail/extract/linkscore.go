@@ -1,0 +1,111 @@
+package extract
+
+// wordPoints is the evidence of the link's text and introduction.
+func (r *reading) wordPoints(l *lead) float64 {
+	points := r.purposePoints(l.label)
+	switch {
+	case points > 0 && l.nearest.has(saysPurpose):
+		points += 0.5
+	case points > 0:
+	case l.nearest.has(saysPurpose):
+		points = r.purposePoints(l.nearest)
+	case l.nearest.has(saysAside|saysTrade|saysPromo) && !l.nearest.has(saysFallback):
+		points = -2
+	case l.wider.has(saysPurpose):
+		points = min(r.purposePoints(l.wider), 2.5)
+	}
+	if l.Button {
+		points += 0.5
+	}
+	return points
+}
+
+// purposePoints values what a link is said to do. Any page may ask one to sign
+// in, register or join; only a mail of this kind asks one to verify.
+func (r *reading) purposePoints(said sense) float64 {
+	switch {
+	case said.has(saysVerify|saysConfirm) && !said.has(saysTrade):
+		return 4
+	case said.has(saysReset | saysPassword):
+		return 3.5
+	case said.has(saysInvite) && (r.subject.sense.has(saysInvite) || r.invitations > 1):
+		return 3.5
+	case said.has(saysLogin):
+		return 2.5
+	case said.has(saysPurpose):
+		return 2
+	}
+	return 0
+}
+
+// mailPoints is the evidence of the mail as a whole.
+func (r *reading) mailPoints(l *lead) (points float64) {
+	var (
+		subject  = r.subject.sense
+		worded   = l.label | l.nearest
+		said     = worded | l.wider | l.target.sense
+		secret   = l.target.key == keyNamed
+		few      = len(r.body.links) <= fewLinks
+		fleeting = r.sense.has(saysOneTime)
+		everyday = !secret && !said.has(saysPurpose&^(saysLogin|saysSignup))
+	)
+	for _, rule := range []struct {
+		points float64
+		holds  bool
+	}{
+		{+1, subject.has(saysPurpose)},
+		{+1, fleeting},
+		{+1, r.perishable && (l.Button || (worded | l.wider).has(saysPurpose|saysLink))},
+		// The mail has one thing to offer.
+		{+1, l.sole && r.purposePoints(worded) > 3},
+		{+1.5, l.sole && secret && r.sense.has(saysPurpose)},
+		// There are no words to go by.
+		{+3, r.unlisted && (few && secret || l.sole && l.target.key == keyOpaque && subject.has(saysPurpose))},
+		// It reports what is done already.
+		{-6, subject.has(saysNotice) && !fleeting && !worded.has(saysVerify|saysConfirm)},
+		// It confirms an order or sells something.
+		{-4, worded.has(saysTrade) && !said.has(saysAuth|saysPassword)},
+		{-3, secret && r.trading && !said.has(saysAuth|saysInvite|saysPassword)},
+		{-2.5, !secret && (subject.has(saysTrade|saysPromo) || worded.has(saysPromo))},
+		// It may be the ordinary sign-in page behind a click counter.
+		{-1, everyday && !fleeting},
+		{-1.5, everyday && !r.perishable && !r.sense.has(saysIgnore) && !subject.has(saysLogin)},
+		// It is one link of a newsletter or an alert.
+		{-1.5, !secret && !r.perishable && !subject.has(saysPurpose) && !said.has(saysVerify|saysConfirm) && (!few || r.sense.has(saysDeny))},
+	} {
+		if rule.holds {
+			points += rule.points
+		}
+	}
+	return points
+}
+
+// kindOf lets the link's text, its URL, its introduction and the subject vote.
+func (r *reading) kindOf(l *lead) string {
+	if r.subject.sense.has(saysInvite) && !r.subject.sense.has(saysVerify|saysConfirm|saysReset) {
+		return KindInvite // however it is accepted: by signing in, or by choosing a password
+	}
+	kind, most := KindVerify, 0
+	for _, k := range []struct {
+		name           string
+		sense, weakest sense
+	}{
+		{KindInvite, saysInvite, 0},
+		{KindReset, saysReset, saysPassword},
+		{KindVerify, saysVerify, saysConfirm | saysSignup},
+		{KindLogin, saysLogin, 0},
+	} {
+		votes := 0
+		for i, said := range []sense{l.nearest | l.wider, l.target.sense, r.subject.sense, l.label} {
+			if said.has(k.sense) {
+				votes += 2 * (i + 2)
+			} else if said.has(k.weakest) {
+				votes += i + 2
+			}
+		}
+		if votes > most {
+			kind, most = k.name, votes
+		}
+	}
+	return kind
+}

@@ -1,0 +1,68 @@
+package extract
+
+import (
+	"strings"
+	"unicode"
+
+	"example.com/cubby/mail/parse"
+)
+
+// A reading is a subject with one body, and what holds for the mail as a whole.
+type reading struct {
+	subject, body *sheet
+	sense         sense  // of both
+	sender        string // name and address, in lower case
+	heading       grade  // of the subject's best name for a code
+	invitations   int    // how often the body speaks of inviting or joining
+	perishable    bool   // it says that a link expires
+	trading       bool   // it is about an order, a booking or a meeting
+	priced        bool   // it shows a currency sign
+	unlisted      bool   // it is short, has no prices, and is in no language of the table
+}
+
+func read(m *parse.Message, body *parse.Page) Extracted {
+	r := newReading(m, body)
+	ranked := r.guesses()
+	found := Extracted{OTP: chooseCode(ranked), OTPCandidates: make([]Candidate, len(ranked))}
+	for i, g := range ranked {
+		found.OTPCandidates[i].Value = g.value
+	}
+	found.Links, found.PrimaryLink = r.links()
+	return found
+}
+
+func newReading(m *parse.Message, body *parse.Page) *reading {
+	r := &reading{subject: newSheet(&parse.Page{Text: subjectOf(m)}), body: newSheet(body)}
+	r.sense = r.subject.sense | r.body.sense
+	if len(m.From) > 0 {
+		r.sender = strings.ToLower(shorten(m.From[0].Name+" "+m.From[0].Address, 200))
+	}
+	for _, p := range r.subject.phrases() {
+		r.heading = max(r.heading, p.grade)
+	}
+	r.invitations = r.body.count(saysInvite)
+	for n, sentence := range r.body.sentences {
+		pair := r.body.around(n, n+1) // "Use this link. It expires in an hour."
+		r.perishable = r.perishable || sentence.sense.has(saysLink) && pair.has(saysExpiry) && !pair.has(saysPromo|saysCode|saysOTP)
+	}
+	r.trading = r.subject.sense.has(saysTrade) ||
+		r.body.count(saysTrade) > 1 && !r.subject.sense.has(saysAuth|saysOTP|saysPassword)
+	r.priced = strings.ContainsFunc(r.body.text, currency)
+	r.unlisted = len(r.body.text) < 3000 && r.subject.common+r.body.common < 2 && !r.priced && !r.trading
+	return r
+}
+
+func currency(r rune) bool { return r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) }
+
+// plainPage gives plain text the one piece of layout that it has: quoted lines.
+func plainPage(text string) *parse.Page {
+	page := &parse.Page{Text: text}
+	at := 0
+	for line := range strings.Lines(text[:min(len(text), maxSheet)]) {
+		if line[0] == '>' && !strings.Contains(line, "<<") {
+			page.Quotes = append(page.Quotes, parse.Span{Start: at, End: at + len(line)})
+		}
+		at += len(line)
+	}
+	return page
+}
