@@ -5,10 +5,9 @@ import "strings"
 // ruledOut reports whether a token is plainly not a one-time code.
 func (w *weigher) ruledOut(p *spot) bool {
 	s := w.sheet
+	after := func(reach int) sense { return senseOf(s.within(p.end, min(p.end+reach, s.sentences[p.sentence].end))) }
 	switch {
-	case p.name.grade == gradeForeign:
-		return true
-	case senseOf(s.within(p.end, min(p.end+2, s.sentences[p.sentence].end))).has(saysUnit):
+	case p.name.grade == gradeForeign, after(2).has(saysUnit), !p.announced && after(24).has(saysSpent):
 		return true
 	case p.name.sense.has(saysPassword) && !p.name.sense.has(saysCode) && !p.numeric() &&
 		(p.name.grade == gradePlain || strings.ContainsRune("!?*", runeAt(s.text, p.end))):

@@ -242,6 +242,15 @@ func FuzzFind(f *testing.F) {
 	})
 }
 
+// BenchmarkWordTable is what the first mail after a start pays.
+func BenchmarkWordTable(b *testing.B) {
+	for b.Loop() {
+		if _, err := newLexicon(wordTable); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
 // BenchmarkFind leaves out parsing and rendering, which a message does once.
 func BenchmarkFind(b *testing.B) {
 	const prose = "We have added a few things to your workspace since March 2026, and the team would like to hear what you think of them. "

@@ -38,6 +38,7 @@ const (
 	saysLabel
 	saysUnit
 	saysOld
+	saysSpent
 	saysCommon
 
 	// saysAuth is what one-time codes are sent for.
@@ -50,7 +51,7 @@ const (
 
 // senseNames are the names of the table's rows, in the order of the constants.
 var senseNames = strings.Fields(`code otp password secure verify confirm signup login reset invite enter
-	is expiry ignore notice deny fallback link undo aside trade promo label unit old common`)
+	is expiry ignore notice deny fallback link undo aside trade promo label unit old spent common`)
 
 // has reports whether s holds any of others.
 func (s sense) has(others sense) bool { return s&others != 0 }

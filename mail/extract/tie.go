@@ -111,7 +111,7 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 	setOff := p.alone() || p.announced && p.closes
 	purposeful := said.has(saysAuth|saysSecure|saysConfirm|saysExpiry) || w.subject.sense.has(saysAuth) || w.heading >= gradeLikely
 	switch {
-	case purposeful && (p.ordered || setOff && said.has(saysEnter)):
+	case purposeful && (p.ordered || setOff && said.has(saysEnter) && !said.has(saysLink)):
 		return gradeLikely, tieNear
 	case setOff && p.shape == shapeUsual && said.has(saysVerify) && !said.has(saysOther):
 		return gradePlain, tieNear
@@ -121,7 +121,7 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 		return gradePlain, tieNear
 	case p.alone() && w.heading != gradeForeign && (p.striking() || p.sentence < 4):
 		return w.heading, tieLoose
-	case p.alone() && p.striking() && w.sense.has(saysAuth) && w.sense.has(saysOneTime):
+	case p.alone() && p.striking() && w.sense.has(saysAuth) && w.sense.has(saysOneTime) && !w.sense.has(saysLink):
 		return gradeLikely, tieLoose
 	case w.unlisted && (p.alone() || p.shape == shapeUsual):
 		return gradePlain, tieLoose
