@@ -30,6 +30,7 @@ const (
 	PasswordLink Kind = "password_link"
 	SetupLink    Kind = "setup_link"
 	Invite       Kind = "invite"
+	LoginLink    Kind = "login_link" // only in a throwaway instance, where it works again and again
 )
 
 // prefixes let people and secret scanners recognise what they are looking at.

@@ -96,3 +96,14 @@ func (s *Service) redeem(kind Kind, token, password, browser string, whose func(
 		return StartSession(tx, p, browser), nil
 	})
 }
+
+// FollowLoginLink signs in the person that a [LoginLink] is for.
+func (s *Service) FollowLoginLink(token, browser string) (session string, err error) {
+	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+		p, err := peekLink(tx, LoginLink, token)
+		if err != nil {
+			return "", err
+		}
+		return StartSession(tx, p, browser), nil
+	})
+}

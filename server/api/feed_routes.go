@@ -1,0 +1,3 @@
+package api
+
+func (a *API) feedRoutes() []route { return section("Feed", nil, plainRefusals) }

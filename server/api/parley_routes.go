@@ -1,0 +1,3 @@
+package api
+
+func (a *API) parleyRoutes() []route { return section("Parleys", nil, plainRefusals) }

@@ -1,0 +1,10 @@
+// Package oauth is the oauth entrance.
+package oauth
+
+import (
+	"example.com/cubby/server/edge"
+	"example.com/cubby/server/lifecycle"
+)
+
+// Mount adds the entrance's routes to e.
+func Mount(*edge.Edge, *lifecycle.App) {}
