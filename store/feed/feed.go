@@ -41,6 +41,7 @@ func Post(tx *store.Tx, id, group string, recipients ...string) int64 {
 		cursors.Put(tx, store.K(id, recipient), cursor)
 		count(tx, recipient, group, +1)
 		tx.Wake(Topic(recipient))
+		Reconsider(tx, recipient)
 	}
 	return cursor
 }
