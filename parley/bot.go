@@ -130,7 +130,9 @@ func (b *Bot) renewCredential(tx *store.Tx) {
 	}
 }
 
-func (b Bot) audit(tx *store.Tx, by account.Caller, action string) {
+// Audit notes a change to the bot in its log and its owner's, and wakes the owner's pages.
+func (b Bot) Audit(tx *store.Tx, by account.Caller, action string) {
+	b.wake(tx)
 	account.Audit(tx, by, account.Event{Action: action, Target: b.Name}, b.Owner, b.Name)
 }
 

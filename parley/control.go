@@ -68,7 +68,7 @@ func (s *Service) ChangeBot(by account.Caller, name string, change BotChange) (_
 		apply := func(action string) {
 			b.renewCredential(tx)
 			saveBot(tx, b)
-			b.audit(tx, by, action)
+			b.Audit(tx, by, action)
 		}
 		if key != nil && !bytes.Equal(key, b.Key) {
 			b.Key = key

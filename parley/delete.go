@@ -130,7 +130,7 @@ func RemovePerson(tx *store.Tx, by account.Caller, person account.Person, heir s
 		saveBot(tx, b)
 		// The person may have issued these to themselves. A bot with a key mints new ones.
 		account.RevokeAll(tx, b.Name, account.AccessToken, account.RefreshToken, account.BotToken)
-		b.audit(tx, by, "bot.transfer")
+		b.Audit(tx, by, "bot.transfer")
 	}
 	for p, m := range seats(tx, person.Subject()) {
 		if p.hasOnlyOwner(m.Address) {

@@ -15,8 +15,8 @@ const (
 
 // Page asks for part of a list. The zero value is the first 50.
 type Page struct {
-	Limit  int    // 100 at most; more counts as 100
-	Cursor string // the NextCursor of the page before
+	Limit  int    `json:"limit,omitempty" jsonschema:"100 at most; more counts as 100."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
 }
 
 func (p *Page) check() error {

@@ -75,7 +75,7 @@ func (s *Service) limitRegistration(tx *store.Tx, b Bot) error {
 func CreateBot(tx *store.Tx, owner account.Person, name string, key httpsig.PublicKey) (Bot, error) {
 	b, err := createBot(tx, Bot{Name: name, Key: key, Owner: owner.Subject()})
 	if err == nil {
-		b.audit(tx, account.Caller{Subject: b.Owner}, "bot.create")
+		b.Audit(tx, account.Caller{Subject: b.Owner}, "bot.create")
 	}
 	return b, err
 }
@@ -113,7 +113,7 @@ func (s *Service) Claim(by account.Caller, name, fingerprint string) (BotInfo, e
 		if !b.Claimed() {
 			b.Owner, b.OwnerEmail, b.Expires = p.Subject(), "", 0
 			saveBot(tx, b)
-			b.audit(tx, by, "bot.claim")
+			b.Audit(tx, by, "bot.claim")
 		}
 		return b.Info(tx), nil
 	})

@@ -11,6 +11,7 @@ import (
 	"example.com/cubby/account"
 	"example.com/cubby/config"
 	"example.com/cubby/mail"
+	"example.com/cubby/parley"
 	"example.com/cubby/store"
 	"example.com/cubby/store/feed"
 )
@@ -25,6 +26,7 @@ type App struct {
 	DB       *store.DB
 	Accounts *account.Service
 	Mail     *mail.Service
+	Parleys  *parley.Service
 	Feeds    *Feeds
 }
 
@@ -47,6 +49,9 @@ func (app *App) wire() (err error) {
 		return err
 	}
 	app.Mail = mail.New(app.DB, app.Config, app.Accounts)
+	if app.Parleys, err = parley.New(app.DB, app.Config, app.Accounts); err != nil {
+		return err
+	}
 	app.Feeds, err = newFeeds(app)
 	return err
 }
@@ -61,6 +66,7 @@ func (app *App) Housekeep(ctx context.Context) error {
 		app.purgeExpired(ctx),
 		app.Mail.EmptyTrash(ctx, ""),
 		app.Mail.ApplyRetention(ctx),
+		app.Parleys.Housekeep(ctx),
 		app.Accounts.TrimAudit(ctx),
 	)
 }
@@ -71,13 +77,20 @@ func (app *App) Check() error {
 		var faults store.Faults
 		account.Check(tx, &faults)
 		mail.Check(tx, &faults)
+		parley.Check(tx, &faults)
 		feed.Check(tx, &faults, func(id string) bool {
 			_, ok := envelope(tx, id)
-			return ok
+			return ok || parley.Exists(tx, id) // as it does while its parley is being deleted
 		})
 		return faults.Err()
 	}))
 }
 
-// envelope returns what a feed shows for an id, without its cursor.
-func envelope(tx *store.Tx, id string) (feed.Envelope, bool) { return mail.Event(tx, id) }
+// envelope returns what a feed shows for an id, without its cursor. An item
+// whose parley is being deleted has none, and is to be skipped.
+func envelope(tx *store.Tx, id string) (feed.Envelope, bool) {
+	if e, ok := parley.Envelope(tx, id); ok {
+		return e, true
+	}
+	return mail.Event(tx, id)
+}
