@@ -105,6 +105,7 @@ func (b Bot) remove(tx *store.Tx) {
 	eraseBot(tx, b.Name)
 	account.RevokeAll(tx, b.Name)
 	account.Unlink(tx, b.Name)
+	feed.Forget(tx, b.Name)
 }
 
 func (s *Service) clearBot(ctx context.Context, name string) error {

@@ -10,6 +10,7 @@ import (
 	"example.com/cubby/internal/random"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/store"
+	"example.com/cubby/store/feed"
 )
 
 const parleyIDPrefix = "pr_"
@@ -84,6 +85,9 @@ func (p Parley) wake(tx *store.Tx) {
 
 // alertOwners tells the owners that there is something for them to settle.
 func (p Parley) alertOwners(tx *store.Tx, line string) {
+	for _, owner := range p.Owners {
+		feed.Notify(tx, owner, line, "/")
+	}
 	p.wake(tx)
 }
 

@@ -126,6 +126,11 @@ func (s *Service) deliver(tx *store.Tx, p Parley, c conversation, m *message) er
 	if isPerson(m.From) {
 		c.markRead(tx, m.From)
 	}
+	for _, address := range m.To {
+		if isPerson(address) {
+			feed.Notify(tx, address, m.From+" wrote to you in "+p.Name, "/parleys/"+p.Name+"/c/"+c.Key)
+		}
+	}
 	wakePeople(tx, c.Participants...)
 	p.wake(tx)
 	return nil

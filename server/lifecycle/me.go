@@ -6,6 +6,7 @@ import (
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/parley"
 	"example.com/cubby/store"
+	"example.com/cubby/store/feed"
 )
 
 // Me is who a credential stands for.
@@ -67,6 +68,7 @@ func (app *App) DeletePerson(by account.Caller, handle, transferTo string) error
 			return err
 		}
 		account.Audit(tx, by, account.Event{Action: "person.delete", Target: p.Subject()}, by.Subject, heir)
+		feed.Forget(tx, p.Subject())
 		return parley.RemovePerson(tx, by, p, heir)
 	})
 }
