@@ -108,6 +108,9 @@ func atomLength(s string) (n int, encoded bool) {
 }
 
 func (sc *addressScanner) add(text string, atom bool) {
+	if last := len(sc.words) - 1; atom && last >= 0 && sc.words[last].continuesWith(text) {
+		sc.glue = true
+	}
 	if !sc.glue || len(sc.words) == 0 {
 		sc.words = append(sc.words, addressWord{})
 	}
@@ -116,6 +119,12 @@ func (sc *addressScanner) add(text string, atom bool) {
 		w.at = len(w.text) + at
 	}
 	w.text, sc.glue = append(w.text, text...), true
+}
+
+// continuesWith reports whether text is more of w's domain, after the space
+// that RFC 5322 §4.4 still allows around its dots.
+func (w addressWord) continuesWith(text string) bool {
+	return w.at > 0 && !strings.Contains(text, "@") && (text[0] == '.' || w.text[len(w.text)-1] == '.')
 }
 
 // angle ends a mailbox at its bracketed address, with which s begins.

@@ -19,6 +19,8 @@ type Page struct {
 	Quotes []Span
 	// Hidden is the text that styles or attributes keep from view.
 	Hidden string
+	// Notes is what the markup says to programs: comments and images' descriptions.
+	Notes string
 
 	// blockquotes are the outermost <blockquote> elements.
 	blockquotes []Span

@@ -21,6 +21,7 @@ type renderer struct {
 
 	page            Page
 	visible, hidden layout
+	notes           []byte
 	// link is the open link.
 	link         Link
 	linkHasImage bool
@@ -50,6 +51,10 @@ func render(source string, known sheet) *renderer {
 			r.text()
 		case html.StartTagToken, html.SelfClosingTagToken:
 			r.startTag(token == html.SelfClosingTagToken)
+		case html.CommentToken:
+			if !bytes.HasPrefix(r.z.Raw(), []byte("<!--[if")) { // markup for Outlook alone
+				r.note(r.z.Text())
+			}
 		case html.EndTagToken:
 			name, _ := r.z.TagName()
 			r.endTag(tagOf(name))
@@ -82,6 +87,12 @@ func (r *renderer) write(text []byte) {
 	}
 }
 
+func (r *renderer) note(text []byte) {
+	if len(text) > 0 {
+		r.notes = append(append(r.notes, text...), "\n\n"...)
+	}
+}
+
 func (r *renderer) startTag(selfClosing bool) {
 	name, more := r.z.TagName()
 	tag := tagOf(name)
@@ -100,6 +111,7 @@ func (r *renderer) startTag(selfClosing bool) {
 	r.sheet.apply(&st, name, a.class, a.id)
 	st.override(a.inline)
 
+	r.note(a.alt)
 	r.closeImplied(tag)
 	if r.history < 0 && a.beginsQuote() {
 		r.history = len(r.visible.text)
@@ -165,7 +177,7 @@ func linkTarget(href []byte) string {
 
 func (r *renderer) finish() *Page {
 	p := r.page
-	p.Text, p.Hidden = string(r.visible.text), string(r.hidden.text)
+	p.Text, p.Hidden, p.Notes = string(r.visible.text), string(r.hidden.text), string(r.notes)
 	if r.history >= 0 && r.history < len(p.Text) {
 		p.Quotes = append(p.Quotes, Span{len(p.Text) - len(strings.TrimLeft(p.Text[r.history:], " \t\n")), len(p.Text)})
 	}

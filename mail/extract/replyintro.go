@@ -1,0 +1,161 @@
+package extract
+
+import (
+	"math/bits"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Bounds on what introduces history. They also bound the work for each line.
+const (
+	maxHeaderLines      = 12
+	maxAttributionLines = 5
+	maxAttributionBytes = 600
+	maxLabelBytes       = 40
+)
+
+// ruleMarks are what mail clients draw lines with.
+const ruleMarks = "-_=*—–─━"
+
+// An intro is what a mail client writes above an earlier mail: a separator, a
+// copy of its header, or an attribution such as "On 3 May, Ada wrote:".
+type intro struct {
+	// lines is how many it takes; zero if there is no intro.
+	lines int
+	// certain is set if history follows even where no quote marks say so.
+	certain bool
+	// before is the author's own text on its first line.
+	before string
+}
+
+func (t *transcript) introAt(i int) intro {
+	if len(t.lines[i]) > maxAttributionBytes {
+		return intro{}
+	}
+	line := bareLine(t.lines[i])
+	if isSeparator(line) {
+		return intro{lines: 1, certain: true}
+	}
+	if n := t.headerCopyAt(i); n > 0 {
+		return intro{lines: n, certain: true}
+	}
+	if found := t.attributionAt(i); found.lines > 0 {
+		return found
+	}
+	if t.htmlMark != "" && withoutTargets(t.lines[i]) == withoutTargets(t.htmlMark) {
+		return intro{lines: 1, certain: true}
+	}
+	return intro{}
+}
+
+// bareLine trims a line and drops the direction marks that clients put around dates and names.
+func bareLine(line string) string {
+	line, _ = tidy(line)
+	return strings.TrimSpace(line)
+}
+
+// withoutTargets drops whatever is in angle brackets, and all spaces.
+func withoutTargets(line string) string {
+	inside := false
+	return strings.Map(func(r rune) rune {
+		if r == '<' || r == '>' {
+			inside = r == '<'
+		} else if !inside && r != ' ' {
+			return r
+		}
+		return -1
+	}, line)
+}
+
+// ruledTitle returns the lower-case words of a line such as "--- Title ---",
+// and whether it had a rule.
+func ruledTitle(line string) (title string, ruled bool) {
+	title = strings.Trim(line, " \t#:"+ruleMarks)
+	if len(title) > 3*maxLabelBytes {
+		return "", false
+	}
+	return strings.ToLower(title), strings.ContainsRune("#"+ruleMarks, runeAt(line, 0))
+}
+
+func isSeparator(line string) bool {
+	title, ruled := ruledTitle(line)
+	if !ruled {
+		return title == "original message" && !endsInColon(line)
+	}
+	return originalTitles[title] || strings.Contains(title, "above this line")
+}
+
+func isForwardMark(line string) bool {
+	title, ruled := ruledTitle(strings.TrimSpace(line))
+	return forwardTitles[title] || ruled && (strings.HasPrefix(title, "forwarded ") || strings.HasPrefix(title, "fwd"))
+}
+
+// headerCopyAt returns how many lines a copy of an earlier mail's header takes
+// from line i on, or zero. A form's "From: … Subject: …" is no such copy, so
+// more is asked of a mail that is not a reply.
+func (t *transcript) headerCopyAt(i int) int {
+	if _, _, ok := cutLabel(t.lines[i]); !ok {
+		return 0
+	}
+	h := readHeaderCopy(t.lines[i:min(len(t.lines), i+maxHeaderLines)])
+	kinds := bits.OnesCount8(uint8(h.labels))
+	ruled := i > 0 && strings.ContainsAny(t.lines[i-1], ruleMarks) && strings.Trim(t.lines[i-1], " "+ruleMarks) == ""
+	var copied bool
+	switch sure := h.marks.address || h.marks.time && h.marks.date || h.labels&labelSubject != 0; {
+	case h.first == 0:
+		copied = t.answers && h.firstHasAddress && h.labels == 0 && h.fields >= 4 && h.marks.date && h.marks.time
+	case h.labels&(labelFrom|labelDate|labelSent) == 0:
+	case t.answers:
+		copied = kinds >= 2 && sure || h.first == labelFrom && h.firstHasAddress && endsInAddress(bareLine(t.lines[i]))
+	default:
+		copied = kinds >= 3 && sure && (h.labels&labelSent != 0 || ruled && h.labels&labelTo != 0)
+	}
+	if !copied {
+		return 0
+	}
+	return h.lines
+}
+
+// headerCopy describes a run of "Label: value" lines.
+type headerCopy struct {
+	lines, fields   int
+	first, labels   headerLabel
+	firstHasAddress bool
+	marks           lineMarks
+}
+
+func readHeaderCopy(lines []string) (h headerCopy) {
+	// Long values wrap, and HTML may leave a blank line after each field.
+	const maxBetween = 2
+	afterBlank := false
+	for n, line := range lines {
+		line = line[:min(len(line), maxAttributionBytes)]
+		name, value, ok := cutLabel(line)
+		label := headerLabels[name]
+		if n-h.lines > maxBetween || afterBlank && label == 0 && strings.TrimSpace(line) != "" || isQuoted(line) {
+			break
+		}
+		if afterBlank = strings.TrimSpace(line) == ""; !ok {
+			continue
+		}
+		marks := marksOf(bareLine(value))
+		if n == 0 {
+			h.first, h.firstHasAddress = label, marks.address
+		}
+		h.lines, h.fields, h.labels = n+1, h.fields+1, h.labels|label
+		h.marks = lineMarks{h.marks.date || marks.date, h.marks.time || marks.time, h.marks.address || marks.address}
+	}
+	return h
+}
+
+// cutLabel splits "*Label:* value" and lowers the label.
+func cutLabel(line string) (label, value string, ok bool) {
+	line = strings.TrimSpace(line)
+	i := strings.IndexAny(line[:min(len(line), maxLabelBytes)], ":：")
+	if i <= 0 || strings.ContainsFunc(line[:i], unicode.IsDigit) {
+		return "", "", false
+	}
+	_, size := utf8.DecodeRuneInString(line[i:])
+	return strings.ToLower(strings.Trim(bareLine(line[:i]), "* ")), line[i+size:], true
+}
