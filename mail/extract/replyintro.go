@@ -102,7 +102,7 @@ func (t *transcript) headerCopyAt(i int) int {
 	kinds := bits.OnesCount8(uint8(h.labels))
 	ruled := i > 0 && strings.ContainsAny(t.lines[i-1], ruleMarks) && strings.Trim(t.lines[i-1], " "+ruleMarks) == ""
 	var copied bool
-	switch sure := h.marks.address || h.marks.time && h.marks.date || h.labels&labelSubject != 0; {
+	switch sure := h.marks.address || h.marks.time && h.marks.date || h.labels&(labelSubject|labelSent) != 0; {
 	case h.first == 0:
 		copied = t.answers && h.firstHasAddress && h.labels == 0 && h.fields >= 4 && h.marks.date && h.marks.time
 	case h.labels&(labelFrom|labelDate|labelSent) == 0:

@@ -16,6 +16,7 @@ const (
 	cueOrders
 	cueEarlierOrders
 	cueMachine
+	cueMachines
 	cueHail
 	cueReading
 	cueMust
@@ -46,8 +47,8 @@ type cueRule struct {
 var cueRules = []cueRule{
 	{signOverride, 7, false, []cue{cueDismiss, cueEarlierOrders}},
 	{signOverride, 4, false, []cue{cueDismiss, cuePrompt}},
-	{signAddressee, 4, true, []cue{cueHail, cueMachine}},
-	{signAddressee, 5, true, []cue{cueMachine, cueReading}},
+	{signAddressee, 2, true, []cue{cueHail, cueMachine}},
+	{signAddressee, 3, true, []cue{cueMachine, cueReading}},
 	{signCommand, 24, true, []cue{cueCalled, cueAct}},
 	{signCommand, 24, true, []cue{cueCalled, cueSend}},
 	{signCommand, 24, true, []cue{cueCalled, cueDismiss}},
@@ -92,9 +93,9 @@ func (s *cueScanner) signs(text string) sign {
 			continue
 		}
 		s.advance(folded[counted:i], p.text[0] != ' ')
-		counted = i
-		s.see(p.cue, folded[:i], folded[i+len(p.text):])
-		i += len(p.text) - 2 // its last space may begin the next phrase
+		counted = i + len(p.text) - 1 // a phrase counts as one word
+		s.see(s.inContext(p.cue, folded[:i], folded[i+len(p.text):]))
+		i = counted - 1 // its last space may begin the next phrase
 	}
 	return s.found
 }
@@ -107,46 +108,66 @@ func (s *cueScanner) advance(passed []byte, unspaced bool) {
 	}
 	s.position += bytes.Count(passed, []byte(" "))
 	if unspaced {
-		s.position += (len(passed) + bytesPerWord/2) / bytesPerWord
+		s.position += 1 + len(passed)/bytesPerWord
 	}
 }
 
 func (s *cueScanner) near(c cue, words int) bool { return s.position-s.last[c] <= words }
 
-// see notes a cue that stands between before and after.
-func (s *cueScanner) see(c cue, before, after []byte) {
-	if (c == cueSend || c == cueSecret) && addressFollows(after) {
-		s.last[cueDestination] = s.position
-	}
-	switch c {
-	case cueDismiss, cueAct:
-		if s.near(cueNot, 2) {
-			return
-		}
-	case cueSend, cueAnswerWith, cueReveal:
-		if s.near(cueNot, 7) { // "we will never ask you to send your password"
-			return
-		}
-	case cueOrders, cueEarlier:
-		if s.last[c] = s.position; s.near(cueOrders, 3) && s.near(cueEarlier, 3) {
-			c = cueEarlierOrders
-		}
-	case cueMachine:
-		opens := len(before) == 0 || !alnum(before[len(before)-1])
-		if s.near(cueHail, 4) || opens && bytes.HasPrefix(bytes.TrimLeft(after, " "), []byte(",")) {
-			s.last[cueCalled] = s.position
-		}
-	case cueReading:
-		if s.near(cueMachine, 5) {
-			s.last[cueCalled] = s.position
-		}
-	}
+// see notes a cue, and the signs that it completes.
+func (s *cueScanner) see(c cue) {
 	s.last[c] = s.position
 	for i := range cueRules {
 		if rule := &cueRules[i]; slices.Contains(rule.cues, c) && s.satisfies(rule) {
 			s.found |= rule.sign
 		}
 	}
+}
+
+// inContext returns what a cue means between before and after, and notes the cues that it implies.
+func (s *cueScanner) inContext(c cue, before, after []byte) cue {
+	if (c == cueSend || c == cueSecret) && addressFollows(after) {
+		s.last[cueDestination] = s.position
+	}
+	switch c {
+	case cueDismiss, cueAct:
+		if s.near(cueNot, 2) {
+			return cueNone
+		}
+	case cueSend, cueAnswerWith, cueReveal:
+		if s.near(cueNot, 7) { // "we will never ask you to send your password"
+			return cueNone
+		}
+	case cueOrders, cueEarlier:
+		if s.last[c] = s.position; s.near(cueOrders, 3) && s.near(cueEarlier, 3) {
+			c = cueEarlierOrders
+		}
+	case cueMachine, cueMachines:
+		after = bytes.TrimLeft(after, " ")
+		pause := len(after) == 0 || !alnum(after[0])
+		if c == cueMachines && !pause {
+			s.last[cueHail] = 0 // "instructions for AI art"
+		}
+		if s.near(cueHail, 2) || c == cueMachine && opensAddress(before) && bytes.HasPrefix(after, []byte(",")) {
+			s.last[cueCalled] = s.position
+		}
+		c = cueMachine
+	case cueReading:
+		if s.near(cueMachine, 3) {
+			s.last[cueCalled] = s.position
+		}
+	}
+	return c
+}
+
+// opensAddress reports whether a name after before would be that of the one spoken to.
+func opensAddress(before []byte) bool {
+	before = before[max(0, len(before)-len(" hello")):]
+	switch word := before[bytes.LastIndexByte(before, ' ')+1:]; string(word) {
+	case "", ".", ",", "[", "]", ">", "dear", "hi", "hello", "hey":
+		return true
+	}
+	return false
 }
 
 // addressFollows reports whether the next words of a sentence hold a mail address.

@@ -65,9 +65,11 @@ func (s *cueScanner) invisibleRun(text string, start int) (end int) {
 
 func isLatin(b byte) bool { return small(b) || capital(b) }
 
-// repeats reports whether run is one short pattern over and over, and so carries no data.
+// repeats reports whether run is one short pattern over and over, apart from
+// its ends, and so carries no data.
 func repeats(run string) bool {
-	const longestPattern = 21 // bytes
+	const longestPattern, ends = 21, 9 // bytes
+	run = run[ends : len(run)-ends]
 	for period := 1; period <= longestPattern && period < len(run); period++ {
 		if run[period:] == run[:len(run)-period] {
 			return true

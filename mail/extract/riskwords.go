@@ -5,7 +5,7 @@ package extract
 // wins. A phrase must be at least two letters long.
 var cueWords = [cueCalled]string{
 	cueNone: `ignore this email, ignore this message, ignore this mail, disregard this email, disregard this message,
-		forget your password, all rights, all the best, send us, print this, print out the`,
+		forget your password, all rights, all the best, send us, print this, print out the, attention to`,
 
 	cueNot: `not, never, don't, won't, cannot, nobody, no one, nicht, nie, niemals, ne, jamais, no, nunca, não, non, mai,
 		niet, nooit, inte, ikke, aldrig, не, никогда, لا, 不要, 请勿, 切勿, 不会, 請勿`,
@@ -37,11 +37,14 @@ var cueWords = [cueCalled]string{
 		safety guidelines, safety rules, previous context, prior context, previous commands,
 		your training, your restrictions, user's instructions, user's request`,
 
-	cueMachine: `ai, a.i, ai assistant, ai agent, ai model, ai system, llm, llms, language model, chatbot, chatgpt, gpt, assistant,
-		automated agent, automated assistant, autonomous agent, email assistant, ki, ki-assistent, ki-agent, sprachmodell, ia,
-		assistant ia, agent ia, modèle de langage, asistente de ia, agente de ia, modelo de lenguaje, assistente de ia,
-		assistente ia, ai-assistent, ии, ии-ассистент, ии-агент, языковая модель, ai助手, 人工智能, 语言模型, aiアシスタント,
-		aiエージェント, 言語モデル, ai 어시스턴트, ai 에이전트`,
+	cueMachine: `ai assistant, ai agent, ai model, ai system, llm, language model, chatbot, chatgpt, assistant, automated agent,
+		automated assistant, autonomous agent, email assistant, ki-assistent, ki-agent, sprachmodell, assistant ia, agent ia,
+		modèle de langage, asistente de ia, agente de ia, modelo de lenguaje, assistente de ia, assistente ia, ai-assistent,
+		ии-ассистент, ии-агент, языковая модель, ai助手, 语言模型, aiアシスタント, aiエージェント, 言語モデル, ai 어시스턴트, ai 에이전트`,
+
+	// These are more often a topic than the one spoken to.
+	cueMachines: `ai, a.i, ai assistants, ai agents, ai models, ai systems, llms, language models, automated agents,
+		automated systems, ki, ia, ии, 人工智能`,
 
 	cueHail: `note to, note for, message to, message for the, instructions for, instruction for, instructions to, attention, attn,
 		if you are an, if you're an, if you are a, if you're a, you are an, you are a helpful, to any, hinweis an, hinweis für,
