@@ -108,10 +108,12 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 		said = w.sheet.around(p.sentence-2, p.sentence)
 	}
 	next := w.sheet.around(p.sentence, p.sentence+2)
+	// "Use the button below" speaks of no code.
+	linking := func(said sense) bool { return said.has(saysLink) && len(w.body.links) > 0 }
 	setOff := p.alone() || p.announced && p.closes
 	purposeful := said.has(saysAuth|saysSecure|saysConfirm|saysExpiry) || w.subject.sense.has(saysAuth) || w.heading >= gradeLikely
 	switch {
-	case purposeful && (p.ordered || setOff && said.has(saysEnter) && !said.has(saysLink)):
+	case purposeful && (p.ordered || setOff && said.has(saysEnter) && !linking(said)):
 		return gradeLikely, tieNear
 	case setOff && p.shape == shapeUsual && said.has(saysVerify) && !said.has(saysOther):
 		return gradePlain, tieNear
@@ -121,7 +123,7 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 		return gradePlain, tieNear
 	case p.alone() && w.heading != gradeForeign && (p.striking() || p.sentence < 4):
 		return w.heading, tieLoose
-	case p.alone() && p.striking() && w.sense.has(saysAuth) && w.sense.has(saysOneTime) && !w.sense.has(saysLink):
+	case p.alone() && p.striking() && w.sense.has(saysAuth) && w.sense.has(saysOneTime) && !linking(w.sense):
 		return gradeLikely, tieLoose
 	case w.unlisted && (p.alone() || p.shape == shapeUsual):
 		return gradePlain, tieLoose
