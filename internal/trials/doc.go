@@ -1,0 +1,3 @@
+// Package trials holds the tests that belong to no one package: the layout,
+// the scores on real mail, independent clients, crashes and faults.
+package trials
