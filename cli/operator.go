@@ -1,3 +1,5 @@
 package cli
 
-type operatorCommands struct{}
+type operatorCommands struct {
+	Serve serveCommand `cmd:"" group:"Operators:" help:"Run the server."`
+}

@@ -1,21 +1,22 @@
 // Package config declares every setting of a Cubby server, once, and reads
 // them from a file and the environment. config.example.toml explains each.
 //
-// For counts and sizes, 0 means no limit.
+// A field's tags are its whole declaration: "toml" gives its key, and so its
+// environment variable; "is" names the form of its text; "min" and "max" bound
+// it. For counts and sizes, 0 means no limit.
 package config
 
 import (
 	"net/netip"
-	"slices"
 	"strings"
 	"time"
 )
 
 // Config is the settings of one server.
 type Config struct {
-	Domain    string `toml:"domain"`
-	PublicURL string `toml:"public_url"` // no trailing slash; the server fills it in once it listens
-	Data      string `toml:"data"`
+	Domain    string `toml:"domain" is:"domain"`
+	PublicURL string `toml:"public_url" is:"origin"` // no trailing slash; the server fills it in once it listens
+	Data      string `toml:"data" is:"path"`
 	MinFreeMB MB     `toml:"min_free_mb"`
 
 	HTTP    HTTP    `toml:"http"`
@@ -37,8 +38,8 @@ type Config struct {
 
 // HTTP is the settings of the HTTP listener.
 type HTTP struct {
-	Listen            string   `toml:"listen"`
-	AllowedHosts      []string `toml:"allowed_hosts"`
+	Listen            string   `toml:"listen" is:"listener"`
+	AllowedHosts      []string `toml:"allowed_hosts" is:"host"`
 	TrustedProxies    Networks `toml:"trusted_proxies"`
 	RequestsPerSecond int      `toml:"requests_per_second"`
 	MetricsToken      string   `toml:"metrics_token"`
@@ -46,8 +47,8 @@ type HTTP struct {
 
 // SMTP is the settings of the SMTP listener.
 type SMTP struct {
-	Listen                   string `toml:"listen"`
-	MaxMessageMB             MB     `toml:"max_message_mb"`
+	Listen                   string `toml:"listen" is:"listener"`
+	MaxMessageMB             MB     `toml:"max_message_mb" max:"2000"`
 	MaxConnections           int    `toml:"max_connections"`
 	MaxConnectionsPerNetwork int    `toml:"max_connections_per_network"`
 }
@@ -55,15 +56,15 @@ type SMTP struct {
 // TLS says where the certificate for HTTPS and STARTTLS comes from.
 type TLS struct {
 	ACME          bool   `toml:"acme"`
-	ACMEDirectory string `toml:"acme_directory"`
-	CertFile      string `toml:"cert_file"`
-	KeyFile       string `toml:"key_file"`
+	ACMEDirectory string `toml:"acme_directory" is:"url"`
+	CertFile      string `toml:"cert_file" is:"path"`
+	KeyFile       string `toml:"key_file" is:"path"`
 }
 
 // Signup says who may create an account or a bot without an invite.
 type Signup struct {
 	Enabled       bool     `toml:"enabled"`
-	Difficulty    int      `toml:"difficulty"`
+	Difficulty    int      `toml:"difficulty" min:"8" max:"28"`
 	PerMinute     int      `toml:"per_minute"`
 	PerDay        int      `toml:"per_day"`
 	AllowNetworks Networks `toml:"allow_networks"`
@@ -81,7 +82,7 @@ type Plan struct {
 // Sandbox is the terms for accounts that nobody has claimed.
 type Sandbox struct {
 	Plan
-	Period         Duration `toml:"period"`
+	Period         Duration `toml:"period" min:"1"`
 	PurgeAfter     Duration `toml:"purge_after"`
 	TotalStorageMB MB       `toml:"total_storage_mb"`
 }
@@ -89,14 +90,14 @@ type Sandbox struct {
 // Mail is the settings for receiving and keeping mail.
 type Mail struct {
 	VerifySenders   *bool    `toml:"verify_senders"` // see [Config.VerifiesSenders]
-	Resolver        string   `toml:"resolver"`
+	Resolver        string   `toml:"resolver" is:"resolver"`
 	WaitsPerAccount int      `toml:"waits_per_account"`
 	Retention       Duration `toml:"retention"`
 }
 
 // Relay is the submission server through which mail is sent.
 type Relay struct {
-	URL    string `toml:"url"`
+	URL    string `toml:"url" is:"relay"`
 	PerDay int    `toml:"per_day"`
 }
 
@@ -110,13 +111,13 @@ type Parley struct {
 // Webhook is the settings for pushes.
 type Webhook struct {
 	AllowNetworks Networks `toml:"allow_networks"`
-	RetryBase     Duration `toml:"retry_base"`
+	RetryBase     Duration `toml:"retry_base" min:"1"`
 }
 
 // Pages names text files that replace the default /terms and /privacy.
 type Pages struct {
-	TermsFile   string `toml:"terms_file"`
-	PrivacyFile string `toml:"privacy_file"`
+	TermsFile   string `toml:"terms_file" is:"path"`
+	PrivacyFile string `toml:"privacy_file" is:"path"`
 }
 
 // Default returns the settings of a server that was given none.
@@ -144,18 +145,28 @@ func Default() Config {
 // MakeThrowaway turns c into the settings of a throwaway instance: no quotas,
 // no rate limits and nothing sent to the outside. Size limits still hold.
 func (c *Config) MakeThrowaway() {
-	c.Throwaway = true
+	c.isolate()
 	c.MinFreeMB = 0
 	c.HTTP.RequestsPerSecond = 0
 	c.SMTP.MaxConnections, c.SMTP.MaxConnectionsPerNetwork = 0, 0
-	c.TLS = TLS{}
 	c.Signup.Difficulty, c.Signup.PerMinute, c.Signup.PerDay = 8, 0, 0
 	c.Sandbox.Plan, c.Sandbox.TotalStorageMB, c.Claimed = Plan{}, 0, Plan{}
-	c.Mail.VerifySenders, c.Mail.WaitsPerAccount = new(false), 0
-	c.Relay = Relay{}
+	c.Mail.WaitsPerAccount = 0
 	c.Parley.RegistrationsPerDay, c.Parley.MaxUnacked = 0, 0
 	c.Webhook.AllowNetworks = Networks{{netip.MustParsePrefix("0.0.0.0/0")}, {netip.MustParsePrefix("::/0")}}
 }
+
+// isolate keeps the promises of a throwaway instance that no setting can lift.
+func (c *Config) isolate() {
+	c.Throwaway = true
+	c.TLS, c.Relay, c.Mail.VerifySenders = TLS{}, Relay{}, new(false)
+}
+
+// ForTesting reports whether the domain is one to which the internet cannot send mail.
+func (c *Config) ForTesting() bool { return c.Throwaway || strings.HasSuffix(c.Domain, ".test") }
+
+// On reports whether there is a certificate, with which the HTTP listener speaks HTTPS.
+func (t TLS) On() bool { return t.ACME || t.CertFile != "" }
 
 // VerifiesSenders reports whether SPF, DKIM and DMARC are checked. Unless the
 // operator says otherwise they are, except under a domain made for testing.
@@ -163,28 +174,5 @@ func (c *Config) VerifiesSenders() bool {
 	if c.Mail.VerifySenders != nil {
 		return *c.Mail.VerifySenders
 	}
-	return !strings.HasSuffix(c.Domain, ".test")
-}
-
-// MB is a size in mebibytes.
-type MB int
-
-// Bytes returns the size in bytes.
-func (m MB) Bytes() int64 { return int64(m) << 20 }
-
-// Duration is a length of time, written as 250ms, 90s, 12h or 7d.
-type Duration time.Duration
-
-// Std returns d as the standard library has it.
-func (d Duration) Std() time.Duration { return time.Duration(d) }
-
-// Network is a range of addresses, written as 10.0.0.0/8 or as one address.
-type Network struct{ netip.Prefix }
-
-// Networks is a list of address ranges.
-type Networks []Network
-
-// Contains reports whether addr is in any of the networks.
-func (ns Networks) Contains(addr netip.Addr) bool {
-	return slices.ContainsFunc(ns, func(n Network) bool { return n.Contains(addr.Unmap().WithZone("")) })
+	return !c.ForTesting()
 }
