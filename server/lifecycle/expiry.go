@@ -8,6 +8,7 @@ import (
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/mail"
 	"example.com/cubby/store"
+	"example.com/cubby/store/feed"
 )
 
 // DeleteAccount deletes the caller's account and all its mail, and returns its id.
@@ -38,6 +39,7 @@ func (app *App) deleteAccount(ctx context.Context, by account.Caller, pick func(
 		}
 		account.Remove(tx, a.ID)
 		mail.Discard(tx, a.ID)
+		feed.Forget(tx, a.ID)
 		account.Audit(tx, by, account.Event{Action: "account.delete", Target: a.ID}, a.Owner)
 		return a.ID, nil
 	})

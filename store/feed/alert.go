@@ -1,8 +1,12 @@
 package feed
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"example.com/cubby/store"
 )
@@ -59,6 +63,28 @@ func (h *Hook) Told(tx *store.Tx, pushed []Alert) {
 	h.Alerts = slices.DeleteFunc(h.Alerts, func(a Alert) bool { return a.Count <= 0 })
 	h.Paced = max(h.Paced, tx.Now()).Add(pushEvery)
 	h.NotBefore = max(tx.Now().Add(gatherTime), h.Paced.Add(-(pushBurst-1)*pushEvery))
+}
+
+// Merge makes one line of alerts, and returns the path of a page that leads to them all.
+func Merge(alerts []Alert) (line, path string) {
+	var parts []string
+	for i, a := range alerts {
+		switch {
+		case a.Line == "":
+			parts = append(parts, fmt.Sprintf("%d more", a.Count))
+		case a.Count > 1:
+			parts = append(parts, fmt.Sprintf("%s (%d times)", strings.TrimSuffix(a.Line, "."), a.Count))
+		default:
+			parts = append(parts, strings.TrimSuffix(a.Line, "."))
+		}
+		if i == 0 {
+			path = a.Path
+		} else if a.Path != path {
+			path = ""
+		}
+	}
+	words := strings.FieldsFunc(strings.Join(parts, "; "), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	return strings.Join(words, " "), cmp.Or(path, "/")
 }
 
 func (h *Hook) alert(line string) int {

@@ -3,6 +3,9 @@
 //
 // A feed holds only ids; the package that posts an item keeps its content.
 // Ids should rise with time, which keeps writes at the end of the index.
+//
+// A recipient may have a [Hook], which remembers how far its feed has been
+// pushed. A person has no feed, and their hook queues an [Alert] instead.
 package feed
 
 import (
@@ -122,4 +125,5 @@ func Check(tx *store.Tx, faults *store.Faults, exists func(id string) bool) {
 	for key, n := range unacked.Scan(tx, "") {
 		faults.Unless(n == counts[key], "the feed %q counts %d items and holds %d", key.Parts(), n, counts[key])
 	}
+	checkHooks(tx, faults)
 }

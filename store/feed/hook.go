@@ -2,10 +2,15 @@ package feed
 
 import (
 	"iter"
+	"math/rand/v2"
+	"time"
 
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/store"
 )
+
+// MaxFailures is how many pushes in a row must fail for a hook to be [Unhealthy].
+const MaxFailures = 8
 
 // State is where a hook stands.
 type State string
@@ -102,16 +107,31 @@ func (h Hook) Next(tx *store.Tx, recipient string) (Item, bool) {
 	return Item{}, false
 }
 
+// Recover notes that the receiver has answered well.
+func (h *Hook) Recover() { h.State, h.Failures, h.LastError, h.NotBefore = Active, 0, "", 0 }
+
+// Fail notes a push that failed. The next waits for base, doubled with each
+// further failure, until there have been [MaxFailures].
+func (h *Hook) Fail(tx *store.Tx, why error, base time.Duration) {
+	h.Failures, h.LastError = h.Failures+1, why.Error()
+	if h.Failures >= MaxFailures {
+		// A person's URL has no verify to revive it, so their next alert is tried afresh.
+		h.State, h.Alerts, h.NotBefore = Unhealthy, nil, tx.Now().Add(base)
+		return
+	}
+	jitter := 0.8 + 0.4*rand.Float64() // so that hooks that failed together do not return together
+	h.NotBefore = tx.Now().Add(time.Duration(jitter * float64(base<<(h.Failures-1))))
+}
+
 func (h Hook) hasWork(tx *store.Tx, subject string) bool {
 	_, ok := h.Next(tx, subject)
 	return ok || len(h.Alerts) > 0
 }
 
-// CheckHooks reports hooks that would never be pushed to, and any whose subject does not exist.
-func CheckHooks(tx *store.Tx, faults *store.Faults, exists func(subject string) bool) {
+// checkHooks reports where the hooks and the list of those that are due disagree.
+func checkHooks(tx *store.Tx, faults *store.Faults) {
 	for key, h := range hooks.Scan(tx, "") {
 		subject := key.Last()
-		faults.Unless(exists(subject), "%s is gone, yet has a webhook", subject)
 		faults.Unless(due.Has(tx, key) || !h.hasWork(tx, subject), "the webhook of %s has pushes that are not listed as due", subject)
 	}
 	for subject := range Due(tx) {
