@@ -64,6 +64,7 @@ function refresh(page) {
 // against a browser's six connections, and a hidden tab holds none.
 const GONE = 4000;
 let socket, retry;
+let leaving = false; // a form is on its way, and a reload would cancel it
 let failures = 0;
 
 function connect() {
@@ -76,7 +77,7 @@ function connect() {
   };
   socket.onclose = ({ code }) => {
     socket = null;
-    if (code === GONE) location.reload();
+    if (code === GONE && !leaving) location.reload();
     else retry = setTimeout(connect, Math.min(30_000, 500 * 2 ** failures++));
   };
 }
@@ -110,7 +111,8 @@ async function post(form, submitter) {
 
 document.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (!form.hasAttribute("data-in-place")) return;
+  leaving = !form.hasAttribute("data-in-place");
+  if (leaving) return;
   event.preventDefault();
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
