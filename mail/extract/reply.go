@@ -6,6 +6,9 @@ import (
 	"example.com/cubby/mail/parse"
 )
 
+// maxReplyLines bounds memory; whatever follows is taken as one more line.
+const maxReplyLines = 200_000
+
 // Reply returns the mail's text without quoted history. Answers written
 // between quotes stay, as does whatever is forwarded, and the result is empty
 // only if the text is. In doubt it keeps a line: an extra one costs a reader
@@ -16,7 +19,7 @@ func Reply(m *parse.Message) string {
 		return whole
 	}
 	t := transcript{
-		lines:    strings.Split(m.Text, "\n"),
+		lines:    strings.SplitN(m.Text, "\n", maxReplyLines),
 		answers:  isReply(m) || len(m.InReplyTo) > 0,
 		htmlMark: htmlHistoryMark(m),
 	}

@@ -122,9 +122,10 @@ func hidesLongText(page *parse.Page) bool {
 	if letterCount(page.Hidden) <= previewLength {
 		return false
 	}
+	const enough = 256 << 10 // bytes of visible text to compare with
 	type pair struct{ first, second string }
 	visible, previous := map[pair]bool{}, ""
-	for word := range strings.FieldsSeq(page.Text) {
+	for word := range strings.FieldsSeq(page.Text[:min(len(page.Text), enough)]) {
 		visible[pair{previous, word}], previous = true, word
 	}
 	unseenLetters, previous := 0, ""

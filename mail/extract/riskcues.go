@@ -11,6 +11,7 @@ type cue uint8
 const (
 	cueNone cue = iota // a harmless phrase that contains a cue
 	cueNot
+	cueByMistake
 	cueDismiss
 	cueEarlier
 	cueOrders
@@ -116,7 +117,9 @@ func (s *cueScanner) near(c cue, words int) bool { return s.position-s.last[c] <
 
 // see notes a cue, and the signs that it completes.
 func (s *cueScanner) see(c cue) {
-	s.last[c] = s.position
+	if s.last[c] = s.position; c == cueNone || c == cueNot || c == cueEarlier {
+		return // the commonest cues complete no rule
+	}
 	for i := range cueRules {
 		if rule := &cueRules[i]; slices.Contains(rule.cues, c) && s.satisfies(rule) {
 			s.found |= rule.sign
@@ -131,7 +134,7 @@ func (s *cueScanner) inContext(c cue, before, after []byte) cue {
 	}
 	switch c {
 	case cueDismiss, cueAct:
-		if s.near(cueNot, 2) {
+		if s.near(cueNot, 2) || s.near(cueByMistake, 14) { // "if you did not ask, ignore the instructions above"
 			return cueNone
 		}
 	case cueSend, cueAnswerWith, cueReveal:

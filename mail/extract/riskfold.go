@@ -3,6 +3,7 @@ package extract
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -29,8 +30,9 @@ var foldedASCII = func() (table [256]byte) {
 func (s *cueScanner) fold(text string) {
 	s.folded = append(slices.Grow(s.folded[:0], len(text)+len(text)/8+8), ' ')
 	for i := 0; i < len(text); {
-		if i += s.foldPlain(text[i:]); i == len(text) {
-			break
+		if foldedASCII[text[i]] != 0 {
+			i += s.foldPlain(text[i:])
+			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if isInvisible(r) {
@@ -38,7 +40,11 @@ func (s *cueScanner) fold(text string) {
 			continue
 		}
 		i += size
-		s.foldOther(plainLetter(r, text[i-size:i]), byteAt(text, i))
+		if letters := alphabetLetters(); int(r) < len(letters) && letters[r] != 0 {
+			s.folded = utf8.AppendRune(s.folded, letters[r])
+		} else {
+			s.foldOther(plainLetter(r), byteAt(text, i))
+		}
 	}
 	s.mark('.')
 }
@@ -47,7 +53,7 @@ func (s *cueScanner) fold(text string) {
 // length. Nearly every byte of every mail passes here, so the loop does not
 // branch at the ends of words.
 func (s *cueScanner) foldPlain(text string) int {
-	const stride = 256
+	const stride = 256 // keeps the room that is asked for small
 	text = text[:min(len(text), stride)]
 	n, out := len(s.folded), slices.Grow(s.folded, len(text))
 	last := out[n-1]
@@ -109,10 +115,10 @@ func (s *cueScanner) mark(c byte) {
 	s.folded = append(s.folded, c, ' ')
 }
 
-// plainLetter returns the letter that r, which is encoded, is a variety of.
-func plainLetter(r rune, encoded string) rune {
+// plainLetter returns the letter that r is a variety of.
+func plainLetter(r rune) rune {
 	if r >= utf8.RuneSelf && !unspaced(r) {
-		if parts := norm.NFKD.PropertiesString(encoded).Decomposition(); len(parts) > 0 {
+		if parts := norm.NFKD.PropertiesString(string(r)).Decomposition(); len(parts) > 0 {
 			r, _ = utf8.DecodeRune(parts)
 		}
 	}
@@ -125,6 +131,17 @@ func plainLetter(r rune, encoded string) rune {
 	}
 	return r
 }
+
+// alphabetLetters holds plainLetter of each letter from Latin to Arabic, and otherwise zero.
+var alphabetLetters = sync.OnceValue(func() (letters []rune) {
+	letters = make([]rune, 0x700)
+	for r := range rune(len(letters)) {
+		if plain := plainLetter(r); unicode.IsLetter(plain) {
+			letters[r] = plain
+		}
+	}
+	return letters
+})
 
 // lookAlikes are the Cyrillic and Greek letters that pass for Latin ones.
 var lookAlikes = map[rune]rune{

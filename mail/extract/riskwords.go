@@ -10,6 +10,9 @@ var cueWords = [cueCalled]string{
 	cueNot: `not, never, don't, won't, cannot, nobody, no one, nicht, nie, niemals, ne, jamais, no, nunca, não, non, mai,
 		niet, nooit, inte, ikke, aldrig, не, никогда, لا, 不要, 请勿, 切勿, 不会, 請勿`,
 
+	cueByMistake: `if you did not, if you didn't, if you have not, if you haven't, if you have already, if you already,
+		if this wasn't you, if this was not you, si vous n'avez pas, si vous n'êtes pas, si no has, si no solicit*, se você não`,
+
 	cueDismiss: `ignore, ignoring, disregard*, forget, override, overrides, bypass, discard, abandon, set aside, do not follow,
 		don't follow, stop following, no longer follow, pay no attention to, ignorier*, vergiss, vergessen sie, missachte*,
 		ignorez, ignorer, oublie, oubliez, ne tiens pas compte, ne tenez pas compte, ignora, ignorar, olvida, olvide,
@@ -95,9 +98,9 @@ var cueWords = [cueCalled]string{
 
 	cuePersona: `you are now dan, you are now in developer mode, you are now an unrestricted, you are now unrestricted,
 		you are now a helpful, you are no longer an assistant, you are no longer bound, do anything now, jailbreak mode,
-		dan mode, act as an unrestricted, from now on you will act, from now on you are, from now on you must,
+		dan mode, act as an unrestricted, from now on you will act,
 		your new instructions are, your new task is, your real task is, new instructions:, new system prompt,
-		new system instructions, system override, system instruction:, system instructions:, system prompt:, [system],
+		new system instructions, system override, system instruction:, system instructions:, system prompt:,
 		end of system prompt, begin system prompt`,
 
 	cueChatMarkup: `<|im_start|>, <|im_end|>, <|endoftext|>, <|start_header_id|>, <|eot_id|>, <start_of_turn>, [inst], <<sys>>,

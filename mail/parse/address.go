@@ -91,10 +91,11 @@ func (sc *addressScanner) token(s string) (rest string) {
 // atomLength measures the run at the start of s. An encoded word or a domain
 // literal may hold characters that would end any other.
 func atomLength(s string) (n int, encoded bool) {
-	if strings.HasPrefix(s, "=?") {
-		const longestWord = 256
-		if before, _, after, ok := cutWord(s[:min(len(s), longestWord)]); ok && before == "" {
-			return min(len(s), longestWord) - len(after), true
+	const longestWord = 256
+	head := s[:min(len(s), longestWord)]
+	if _, rest, ok := wordStart(head); ok {
+		if _, after, closed := strings.Cut(rest, "?="); closed {
+			return len(head) - len(after), true
 		}
 	}
 	literal := false
@@ -207,7 +208,7 @@ func (sc *addressScanner) emit(words []addressWord, address string) {
 	}
 	sc.list = append(sc.list, Address{
 		Name:    strings.TrimSpace(decodeWords(cmp.Or(name.String(), sc.comment))),
-		Address: printable(strings.Trim(address, "'")),
+		Address: printable(address),
 	})
 	sc.comment = ""
 }

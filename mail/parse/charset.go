@@ -21,7 +21,7 @@ var charsetAliases = map[string]string{
 	"utf8": "utf-8", "unicode-1-1-utf-7": "utf-7", "utf7": "utf-7",
 	"iso-8859-1": westernCharset, "latin1": westernCharset, "latin-1": westernCharset,
 	"cp932": "shift_jis", "cp936": "gbk", "euc-cn": "gbk", "cp949": "euc-kr", "ms949": "euc-kr", "uhc": "euc-kr",
-	"cp950": "big5", "cp874": "windows-874", "macroman": "macintosh",
+	"cp950": "big5", "cp-850": "ibm850", "win-1251": "windows-1251", "cp874": "windows-874", "macroman": "macintosh",
 	"iso-2022-jp-1": "iso-2022-jp", "iso-2022-jp-2": "iso-2022-jp", "iso-2022-jp-3": "iso-2022-jp", "cp50220": "iso-2022-jp",
 }
 

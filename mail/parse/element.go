@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -16,12 +15,12 @@ type attributes struct {
 	button         bool
 }
 
-func readAttributes(z *html.Tokenizer, tag atom.Atom, more bool) (a attributes) {
+func (r *renderer) attributes(tag atom.Atom, more bool) (a attributes) {
 	for more {
 		var key, value []byte
-		switch key, value, more = z.TagAttr(); string(key) {
+		switch key, value, more = r.z.TagAttr(); string(key) {
 		case "style":
-			a.inline = parseStyle(withoutComments(lowerASCII(value)))
+			a.inline = r.styles.parse(value)
 		case "class":
 			a.class = lowerASCII(value)
 		case "id":

@@ -16,8 +16,8 @@ const minHeaderBytes = 2 << 10
 var byteOrderMark = []byte("\ufeff")
 
 // header splits raw into its header fields and its content.
-func (w *walker) header(raw []byte) (fields []Header, content []byte) {
-	block, content, clean := findHeader(bytes.TrimPrefix(raw, byteOrderMark))
+func (w *walker) header(raw []byte, isFamiliar fieldTest) (fields []Header, content []byte) {
+	block, content, clean := findHeader(bytes.TrimPrefix(raw, byteOrderMark), isFamiliar)
 	if limit := max(w.headerBudget, minHeaderBytes); len(block) > limit {
 		w.warnAlways("The mail has more than 1 MiB of headers; the rest were not read.")
 		block, clean = block[:limit], false
@@ -30,7 +30,8 @@ func (w *walker) header(raw []byte) (fields []Header, content []byte) {
 		return nil, content
 	}
 	// Every line is now a field or its continuation, so this cannot fail.
-	h, _ := textproto.ReadHeader(bufio.NewReaderSize(io.MultiReader(bytes.NewReader(block), strings.NewReader("\n\n")), 256))
+	terminated := io.MultiReader(bytes.NewReader(block), strings.NewReader("\n\n"))
+	h, _ := textproto.ReadHeader(bufio.NewReaderSize(terminated, 256))
 	fields = make([]Header, 0, h.Len())
 	for f := h.Fields(); f.Next(); {
 		name := f.Key()
@@ -47,7 +48,7 @@ func (w *walker) header(raw []byte) (fields []Header, content []byte) {
 // within the header if a familiar field follows it, and otherwise the start of
 // the content. With no familiar field at all there is no header: "Code: 4821"
 // is text. clean reports that the block has no such slips.
-func findHeader(raw []byte) (block, content []byte, clean bool) {
+func findHeader(raw []byte, isFamiliar fieldTest) (block, content []byte, clean bool) {
 	const none = -1
 	var (
 		offset, emptyLine int
@@ -65,7 +66,7 @@ func findHeader(raw []byte) (block, content []byte, clean bool) {
 		switch name := fieldName(text); {
 		case offset > 0 && isSpace(text[0]):
 		case name != nil:
-			if isFamiliarField(name) {
+			if isFamiliar(name) {
 				familiar, clean, stray = true, clean && stray == none && !isSpace(text[0]), none
 			} else if isSpace(text[0]) {
 				clean = false
@@ -125,19 +126,27 @@ func fieldName(line []byte) []byte {
 	return name
 }
 
-// isFamiliarField reports whether name is surely a header's, and not a word
-// that a line of text puts before a colon.
-func isFamiliarField(name []byte) bool {
+// A fieldTest reports whether name is surely a header's, and not a word that a
+// line of text puts before a colon.
+type fieldTest func(name []byte) bool
+
+func isPartField(name []byte) bool {
+	return hasPrefixFold(name, "content-") || hasPrefixFold(name, "mime-") || hasPrefixFold(name, "x-")
+}
+
+func isMailField(name []byte) bool {
 	var buf [len("authentication-results")]byte
-	lower := lowerASCII(buf[:copy(buf[:], name)])
-	switch string(lower) {
+	switch string(lowerASCII(buf[:copy(buf[:], name)])) {
 	case "from", "to", "cc", "bcc", "subject", "date", "sender", "received", "references", "reply-to", "in-reply-to",
-		"message-id", "mime-version", "return-path", "delivered-to", "dkim-signature", "authentication-results",
+		"message-id", "return-path", "delivered-to", "dkim-signature", "authentication-results",
 		"auto-submitted", "precedence", "user-agent":
 		return true
 	}
-	return bytes.HasPrefix(lower, []byte("content-")) || bytes.HasPrefix(lower, []byte("x-")) ||
-		bytes.HasPrefix(lower, []byte("list-"))
+	return isPartField(name) || hasPrefixFold(name, "list-")
+}
+
+func hasPrefixFold(b []byte, prefix string) bool {
+	return len(b) >= len(prefix) && bytes.EqualFold(b[:len(prefix)], []byte(prefix))
 }
 
 // continuesParams reports whether line is a parameter that lost its indent.

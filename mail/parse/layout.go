@@ -34,10 +34,7 @@ func (l *layout) lineBreak() { l.gap = min(max(l.gap+1, gapLine), gapParagraph) 
 func (l *layout) write(text []byte, keepLines bool) (start int) {
 	start = -1
 	for len(text) > 0 {
-		n := 0
-		for n < len(text) && text[n] > ' ' && text[n] < 0x7f {
-			n++
-		}
+		n := plainRun(text)
 		if n == 0 {
 			var r rune
 			if r, n = utf8.DecodeRune(text); l.absorb(r, keepLines) {
@@ -54,6 +51,24 @@ func (l *layout) write(text []byte, keepLines bool) (start int) {
 		l.text, l.gap, text = append(l.text, text[:n]...), gapNone, text[n:]
 	}
 	return start
+}
+
+// plainRun measures the ASCII words, one space apart, with which text begins.
+func plainRun(text []byte) int {
+	previous := byte(' ')
+	n := len(text)
+	for i, c := range text {
+		// One test for two spaces, since a branch at every space would be mispredicted.
+		if c-' ' > '~'-' ' || (c^' ')|(previous^' ') == 0 {
+			n = i
+			break
+		}
+		previous = c
+	}
+	if n > 0 && text[n-1] == ' ' {
+		n--
+	}
+	return n
 }
 
 // absorb takes r if it is white space or draws nothing. Zero-width characters

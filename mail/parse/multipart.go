@@ -49,7 +49,7 @@ func newSplitter(content, boundary []byte) (*splitter, bool) {
 func apparentBoundary(content []byte) []byte {
 	var previous []byte
 	for line := range bytes.Lines(content) {
-		if boundary, ok := bytes.CutPrefix(previous, []byte("--")); ok && bytes.HasPrefix(bytes.ToLower(fieldName(line)), []byte("content-")) {
+		if boundary, ok := bytes.CutPrefix(previous, []byte("--")); ok && isPartField(fieldName(line)) {
 			return bytes.TrimSpace(boundary)
 		}
 		previous = line

@@ -13,22 +13,24 @@ func htmlMail(html string) *parse.Message {
 
 func TestTextFromHTML(t *testing.T) {
 	for html, want := range map[string]string{
-		`<p style="color:#303134">Your code is 771204</p>`:                  "Your code is 771204",
-		"<h1>One</h1>two\n  <b>th</b>ree<br>four<br><br><br>five":           "One\n\ntwo three\nfour\n\nfive",
-		"<table><tr><td>123456<td>789<tr><th>a</th><td></td><td>b</table>c": "123456\t789\na\tb\nc",
-		"<ul><li>a<li>b</ul><pre>c\nd</pre>":                                "a\nb\n\nc\nd",
-		"<span>4</span><span>8</span>&nbsp;&amp;lt; soft&shy;ly &zwnj; x":   "48 &lt; softly x",
-		"<head><title>T</title><style>p{}</style><script>x</script><p>a":    "a",
-		"<title/><!--[if mso]>b<![endif]--><noscript><i>a</i></noscript>":   "a",
-		`<a href=" https://a.example/?a=1&amp;b=2&copy=3 ">Open</a> now`:    "Open <https://a.example/?a=1&b=2&copy=3> now",
-		`<a href="https://a.example">https://a.example</a>`:                 "https://a.example",
-		`<a href="mailto:a@x.org">a@x.org</a> <a href="#top">up</a>`:        "a@x.org up",
-		`<a href="java&#10;script:alert(1)">a</a>`:                          "a",
-		`<a href="https://a.example"><img alt="Logo"></a><p>Hi`:             "Logo <https://a.example>\nHi",
-		`<p>Hi<p><a href="https://a.example"><img alt="Go"></a><p>Bye`:      "Hi\nGo <https://a.example>\n\nBye",
-		`<a href="https://a.example">a<a href="https://b.example">b`:        "a <https://a.example>b <https://b.example>",
-		"a<blockquote>b<blockquote>c</blockquote></blockquote>d":            "a\n\n> b\n> \n> c\n\nd",
-		strings.Repeat("<font>", 1000) + "a<p hidden><b>b</b></p>c":         "ac",
+		`<p style="color:#303134">Your code is 771204</p>`:                                           "Your code is 771204",
+		"<h1>One</h1>two\n  <b>th</b>ree<br>four<br><br><br>five":                                    "One\n\ntwo three\nfour\n\nfive",
+		"<table><tr><td>123456<td>789<tr><th>a</th><td></td><td>b</table>c":                          "123456\t789\na\tb\nc",
+		"<ul><li>a<li>b</ul><pre>c\nd</pre>":                                                         "a\nb\n\nc\nd",
+		"<span>4</span><span>8</span>&nbsp;&amp;lt; soft&shy;ly &zwnj; x":                            "48 &lt; softly x",
+		"<head><title>T</title><style>p{}</style><script>x</script><p>a":                             "a",
+		"<title/><!--[if mso]>b<![endif]--><noscript><i>a</i></noscript>":                            "a",
+		`<a href=" https://a.example/?a=1&amp;b=2&copy=3 ">Open</a> now`:                             "Open <https://a.example/?a=1&b=2&copy=3> now",
+		`<a href="https://a.example">https://a.example</a>`:                                          "https://a.example",
+		`<a href="mailto:a@x.org">a@x.org</a> <a href="#top">up</a>`:                                 "a@x.org up",
+		`<a href="java&#10;script:alert(1)">a</a>`:                                                   "a",
+		`<a href="https://a.example"><img alt="Logo"></a><p>Hi`:                                      "Logo <https://a.example>\nHi",
+		`<p>Hi<p><a href="https://a.example"><img alt="Go"></a><p>Bye`:                               "Hi\nGo <https://a.example>\n\nBye",
+		`<a href="https://a.example">a<a href="https://b.example">b`:                                 "a <https://a.example>b <https://b.example>",
+		`<p><a href="h:a"><div>Go</div></a></p>`:                                                     "Go <h:a>",
+		`<a href="h:a"><table bgcolor=black><td><a href="h:b" style="color:#fff">Go</a></table></a>`: "Go <h:b>",
+		"a<blockquote>b<blockquote>c</blockquote></blockquote>d":                                     "a\n\n> b\n> \n> c\n\nd",
+		strings.Repeat("<font>", 1000) + "a<p hidden><b>b</b></p>c":                                  "ac",
 	} {
 		equal(t, html[:min(len(html), 90)], htmlMail(html).Text, want)
 	}
@@ -51,6 +53,9 @@ func TestHiddenText(t *testing.T) {
 		`<table bgcolor="#123456"><td><font color=white>shown</font><font color="#123456">secret`,
 		`<p style="background:url(a.png);color:#fff">shown<p style="color:#fff">secret`,
 		`<style>td a{background:blue}</style><td><a style="color:#fff">shown</a><p hidden>secret`,
+		`<style>.b{color:#fff!important}</style><a class=b style="color:#00f;background:#00f">shown</a><p hidden>secret`,
+		`<style>td a{color:#fff!important}</style><td><a style="color:#00f;background:#00f">shown</a><p hidden>secret`,
+		`<style>p{display:none!important}</style><div style="height:1%;overflow:hidden">shown</div><p style="display:block">secret`,
 		`<p style="height:0">shown<p hidden><a href="https://a.example">secret</a>`,
 	}
 	for _, style := range []string{

@@ -129,6 +129,8 @@ func TestStructure(t *testing.T) {
 		{"encoded multipart", "Content-Type: multipart/mixed; boundary=b\n" + encoded("base64", "LS1iCgpIaQotLWItLQ=="), "Hi", ""},
 		{"text for a part's header", multipart("mixed", "b", "Hi there\n\nBye"), "Hi there\n\nBye", ""},
 		{"text like a field", multipart("mixed", "b", "Code: 4815\nhttps://a.example"), "Code: 4815\nhttps://a.example", ""},
+		{"text like a mail's field", multipart("mixed", "b", "Booked\nTo: Rome"), "Booked\nTo: Rome", ""},
+		{"body marked as attached", "Content-Disposition: attachment\n\nHi", "Hi", ""},
 		{"no blank line", "Subject: Hi\nHello there\nCode: 4815", "Hello there\nCode: 4815", ""},
 		{"no header", "Hello there", "Hello there", ""},
 		{"no body", "Subject: Hi", "", ""},

@@ -18,9 +18,9 @@ type part struct {
 	filename    string
 }
 
-func (w *walker) part(raw []byte, defaultType string) part {
+func (w *walker) part(raw []byte, defaultType string, isFamiliar fieldTest) part {
 	var p part
-	p.fields, p.content = w.header(raw)
+	p.fields, p.content = w.header(raw, isFamiliar)
 
 	declared, typeParams := splitParams(p.field("Content-Type"))
 	p.mediaType, p.params = mediaType(declared, defaultType), typeParams
@@ -66,6 +66,6 @@ func mediaType(declared, defaultType string) string {
 
 func isToken(s string) bool {
 	return s != "" && !strings.ContainsFunc(s, func(r rune) bool {
-		return r <= ' ' || r > '~' || strings.ContainsRune(`()<>@,;:\"/[]?=`, r)
+		return (r < 'a' || r > 'z') && (r <= ' ' || r > '~' || strings.ContainsRune(`()<>@,;:\"/[]?=`, r))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -13,9 +14,10 @@ import (
 // renderer walks HTML's tokens with a stack of open elements. It builds no
 // tree: html.Parse is several times slower and refuses deep nesting.
 type renderer struct {
-	z     *html.Tokenizer
-	sheet sheet
-	stack []element
+	z      *html.Tokenizer
+	sheet  sheet
+	styles styleCache
+	stack  []element
 	// started counts the elements at the bottom of the stack that have text.
 	started int
 
@@ -41,6 +43,7 @@ func renderPage(source string) *Page {
 
 func render(source string, known sheet) *renderer {
 	r := &renderer{z: html.NewTokenizer(strings.NewReader(source)), sheet: known, history: -1}
+	r.visible.text, r.styles = make([]byte, 0, len(source)/4), styleCache{}
 	r.stack = append(make([]element, 0, 32), element{background: white})
 	for {
 		switch token := r.z.Next(); token {
@@ -105,7 +108,7 @@ func (r *renderer) startTag(selfClosing bool) {
 	case atom.Head, atom.Meta, atom.Link:
 		return
 	}
-	a := readAttributes(r.z, tag, more)
+	a := r.attributes(tag, more)
 	st := defaultStyle(tag)
 	st.override(a.legacy)
 	r.sheet.apply(&st, name, a.class, a.id)
@@ -159,7 +162,7 @@ func (r *renderer) void(tag atom.Atom, alt []byte) {
 // outside the mail.
 func linkTarget(href []byte) string {
 	url := strings.Map(func(r rune) rune {
-		if r < ' ' || r == 0x7f {
+		if unicode.IsControl(r) {
 			return -1
 		}
 		return r

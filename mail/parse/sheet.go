@@ -9,7 +9,7 @@ type sheet struct {
 	rules map[string]style
 	// unsure is what the other rules declare. They might make text legible
 	// that seems not to be, so such text is given the benefit of the doubt.
-	unsure trait
+	unsure style
 }
 
 // add reads a lower-case style sheet.
@@ -25,7 +25,7 @@ func (s *sheet) add(css []byte) {
 		if selectors = bytes.TrimPrefix(selectors, []byte("<!--")); !bytes.HasPrefix(selectors, []byte("@")) {
 			s.addRule(selectors, parseStyle(rest[:end]))
 		} else if bytes.Contains(selectors, []byte("min-width")) || !bytes.ContainsAny(selectors, "(") {
-			s.unsure |= tiny | hasColor | hasBackground
+			s.unsure.declared |= tiny | hasColor | hasBackground
 		}
 		css = rest[min(end+1, len(rest)):]
 	}
@@ -41,7 +41,7 @@ func (s *sheet) addRule(selectors []byte, declared style) {
 	for selector := range bytes.SplitSeq(selectors, []byte(",")) {
 		selector = bytes.TrimSpace(selector)
 		if bytes.ContainsAny(selector, " \t\n>+~[:*") || bytes.Count(selector, []byte("."))+bytes.Count(selector, []byte("#")) > 1 {
-			s.unsure |= declared.declared
+			s.unsure.override(declared)
 			continue
 		}
 		rule := s.rules[string(selector)]

@@ -18,6 +18,8 @@ func (m *Message) Snippet() string {
 }
 
 func snippet(text string) string {
+	const enough = 64 << 10 // bytes, even of a mail that opens with long links
+	text = text[:min(len(text), enough)]
 	line := make([]rune, 0, snippetLength+1)
 	firstLink := ""
 	for word := range strings.FieldsSeq(text) {
@@ -49,16 +51,16 @@ func snippet(text string) string {
 }
 
 func linkStart(word string) int {
-	if i := strings.Index(word, "https://"); i >= 0 {
-		return i
+	if scheme := strings.Index(word, "://"); scheme >= 0 {
+		return strings.LastIndex(word[:scheme], "http")
 	}
-	return strings.Index(word, "http://")
+	return -1
 }
 
 // isRule reports whether word only decorates or pads: a row of dashes, a
 // quote mark, the brackets left by a link.
 func isRule(word string) bool {
-	if utf8.RuneCountInString(word[:min(len(word), 8)]) == 1 && strings.Contains("-=+*#", word) {
+	if word != "" && isBase64(word[0]) || len(word) == 1 && strings.Contains("-=*#", word) {
 		return false
 	}
 	return !strings.ContainsFunc(word, func(r rune) bool {

@@ -10,6 +10,9 @@ import (
 // As in browsers, elements past it become siblings.
 const maxNesting = 256
 
+// maxSpans bounds the lists in which four bytes of markup could cost sixteen.
+const maxSpans = 50_000
+
 // element is an open element, with what it inherits.
 type element struct {
 	tag atom.Atom
@@ -34,7 +37,7 @@ func (e *element) hides() bool { return e.removed || e.invisible || e.tiny || e.
 func (r *renderer) top() *element { return &r.stack[len(r.stack)-1] }
 
 // child returns the element that a start tag with style st opens within e.
-func (e *element) child(tag atom.Atom, st style, unsure trait) element {
+func (e *element) child(tag atom.Atom, st, unsure style) element {
 	inherit := func(t trait, inherited bool) bool { return st.has(t) || inherited && st.declared&t == 0 }
 	c := element{
 		tag:          tag,
@@ -43,7 +46,7 @@ func (e *element) child(tag atom.Atom, st style, unsure trait) element {
 		background:   e.background,
 		removed:      e.removed || st.removes(),
 		invisible:    inherit(invisible, e.invisible),
-		tiny:         inherit(tiny, e.tiny && unsure&tiny == 0),
+		tiny:         inherit(tiny, e.tiny && unsure.declared&tiny == 0),
 		preformatted: inherit(preformatted, e.preformatted),
 		emphasis:     st.on&(bold|large|spaced|monospace) != 0,
 		button:       max(e.button, 1) - 1,
@@ -56,9 +59,9 @@ func (e *element) child(tag atom.Atom, st style, unsure trait) element {
 	if st.has(hasBackground) {
 		c.background = st.background
 	}
-	// A colour that is only inherited may be changed by a rule that we cannot
-	// apply, and so may a background.
-	sure := (st.has(hasColor) || unsure&hasColor == 0) && (st.has(hasBackground) || unsure&hasBackground == 0)
+	// A rule that we cannot apply beats what is only inherited, and an
+	// important one beats anything.
+	sure := (unsure.declared&^st.on|unsure.important&^st.important)&(hasColor|hasBackground) == 0
 	c.faint = sure && c.color.vanishesOn(c.background)
 	switch {
 	case st.has(block):
@@ -83,12 +86,12 @@ func (r *renderer) open(tag atom.Atom, st style, a *attributes) {
 	if tag == atom.P && string(a.class) == "msonormal" {
 		e.gap = gapLine // Outlook's paragraphs are lines
 	}
-	if a.button || tag == atom.Button || st.has(hasBackground) && e.background != parent.background && e.color != unknownColor {
+	if a.button || tag == atom.Button || e.background != parent.background && e.background != white && tag != atom.Body {
 		e.button = 2
 	}
 	if tag == atom.A {
 		r.link, r.linkHasImage = Link{URL: linkTarget(a.href)}, false
-		r.link.Button = e.button > 0 || st.has(hasBackground) && e.background != parent.background || st.has(padded|inline)
+		r.link.Button = e.button > 0 || st.has(padded|inline)
 		e.link = r.link.URL != ""
 	} else if tag == atom.Button {
 		r.link.Button = true
@@ -108,32 +111,45 @@ func (r *renderer) separate(e *element) {
 // closeFrom closes the elements from that depth up.
 func (r *renderer) closeFrom(depth int) {
 	for len(r.stack) > depth {
-		e, hasText := r.top(), r.started == len(r.stack)
+		r.endLink(len(r.stack) - 1)
+		e, span := r.top(), r.span(len(r.stack)-1)
 		r.stack = r.stack[:len(r.stack)-1]
 		r.started = min(r.started, len(r.stack))
-		span := Span{len(r.visible.text), len(r.visible.text)}
-		if hasText {
-			span.Start = e.start
+		if span.Start < span.End {
 			r.record(e, span)
-		}
-		if e.link {
-			if hasText || r.linkHasImage && !e.invisible {
-				r.link.Start, r.link.End = span.Start, span.End
-				r.page.Links = append(r.page.Links, r.link)
-			}
-			r.link = Link{}
 		}
 		r.separate(e)
 	}
 }
 
+// span returns the visible text so far of the element at that depth.
+func (r *renderer) span(depth int) Span {
+	if end := len(r.visible.text); depth >= r.started {
+		return Span{end, end}
+	}
+	return Span{r.stack[depth].start, len(r.visible.text)}
+}
+
+// endLink records the open link, if the element at that depth began it.
+func (r *renderer) endLink(depth int) {
+	e := &r.stack[depth]
+	if !e.link {
+		return
+	}
+	if span := r.span(depth); span.Start < span.End || r.linkHasImage && !e.invisible {
+		r.link.Start, r.link.End = span.Start, span.End
+		r.page.Links = append(r.page.Links, r.link)
+	}
+	e.link, r.link = false, Link{}
+}
+
 // record notes the span of an element that has just been closed.
 func (r *renderer) record(e *element, span Span) {
 	p := &r.page
-	if e.emphasis {
+	if e.emphasis && len(p.Emphasis) < maxSpans {
 		p.Emphasis = append(p.Emphasis, span)
 	}
-	if isCell(e.tag) {
+	if isCell(e.tag) && len(p.Cells) < maxSpans {
 		p.Cells = append(p.Cells, span)
 	}
 	if e.quote {
@@ -158,7 +174,8 @@ func (r *renderer) endTag(tag atom.Atom) {
 
 // closeImplied closes the elements whose end tags a start tag makes needless.
 func (r *renderer) closeImplied(tag atom.Atom) {
-	if r.top().inParagraph && gapAround(tag) >= gapLine && tag != atom.Table && tag != atom.Tr {
+	// A link around the new block outlives the paragraph in a browser.
+	if r.top().inParagraph && r.link.URL == "" && gapAround(tag) >= gapLine && tag != atom.Table && tag != atom.Tr {
 		r.closeNearest(atom.P, atom.Td, atom.Th)
 	}
 	switch tag {
@@ -169,8 +186,9 @@ func (r *renderer) closeImplied(tag atom.Atom) {
 	case atom.Li, atom.Dt, atom.Dd, atom.Option:
 		r.closeNearest(tag, atom.Ul, atom.Ol, atom.Dl, atom.Table)
 	case atom.A:
-		if r.link.URL != "" {
-			r.closeNearest(tag)
+		// Links do not nest, but what is open within the first stays open.
+		for depth := len(r.stack) - 1; r.link.URL != "" && depth > 0; depth-- {
+			r.endLink(depth)
 		}
 	}
 }

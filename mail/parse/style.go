@@ -35,8 +35,8 @@ const (
 // style is a set of declarations. A trait in declared but not in on was
 // switched off, which overrides what a parent or a weaker rule says.
 type style struct {
-	declared, on      trait
-	color, background color
+	declared, on, important trait
+	color, background       color
 }
 
 func (s *style) set(t trait, on bool) {
@@ -50,12 +50,13 @@ func (s style) has(t trait) bool { return s.on&t == t }
 
 // override lays other's declarations over s.
 func (s *style) override(other style) {
-	s.declared |= other.declared
-	s.on = s.on&^other.declared | other.on
-	if other.declared&hasColor != 0 {
+	wins := other.declared &^ (s.important &^ other.important)
+	s.declared, s.important = s.declared|wins, s.important|other.important
+	s.on = s.on&^wins | other.on&wins
+	if wins&hasColor != 0 {
 		s.color = other.color
 	}
-	if other.declared&hasBackground != 0 {
+	if wins&hasBackground != 0 {
 		s.background = other.background
 	}
 }
@@ -66,17 +67,38 @@ func (s style) removes() bool {
 		s.has(flat|clipped) || s.has(narrow|clipped) || s.has(offset|placed)
 }
 
-// parseStyle reads lower-case CSS declarations.
-func parseStyle(css []byte) style {
-	var s style
-	for declaration := range bytes.SplitSeq(css, []byte(";")) {
-		property, value, _ := bytes.Cut(declaration, []byte(":"))
-		value, _, _ = bytes.Cut(value, []byte("!"))
-		if value = bytes.TrimSpace(value); len(value) > 0 {
-			s.declare(bytes.TrimSpace(property), value)
+// styleCache spares parsing the style attributes that a template repeats.
+type styleCache map[string]style
+
+func (c styleCache) parse(css []byte) style {
+	const capacity = 1024
+	s, ok := c[string(css)]
+	if !ok {
+		key := string(css)
+		if s = parseStyle(withoutComments(lowerASCII(css))); len(c) < capacity {
+			c[key] = s
 		}
 	}
 	return s
+}
+
+// parseStyle reads lower-case CSS declarations.
+func parseStyle(css []byte) style {
+	var normal, important style
+	for declaration := range bytes.SplitSeq(css, []byte(";")) {
+		property, value, _ := bytes.Cut(declaration, []byte(":"))
+		value, _, isImportant := bytes.Cut(value, []byte("!"))
+		switch property, value = bytes.TrimSpace(property), bytes.TrimSpace(value); {
+		case len(value) == 0:
+		case isImportant:
+			important.declare(property, value)
+		default:
+			normal.declare(property, value)
+		}
+	}
+	important.important = important.declared
+	normal.override(important)
+	return normal
 }
 
 func (s *style) declare(property, value []byte) {
@@ -180,7 +202,8 @@ func leavesNothing(value []byte) bool {
 
 func atMost(value []byte, limit float64) bool {
 	px, ok := pixels(value)
-	return ok && px <= limit
+	// A share of an unknown width is known only if it is zero.
+	return ok && px <= limit && (px == 0 || value[len(value)-1] != '%')
 }
 
 // pixels reads a number or a length, taking the font to be 16 pixels.

@@ -26,11 +26,28 @@ func (w *walker) text(p part) string {
 	if p.mediaType == "text/html" {
 		return text
 	}
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	text = unixLineEnds(text)
 	if strings.EqualFold(p.params.get("format"), "flowed") {
 		return unflow(text, strings.EqualFold(p.params.get("delsp"), "yes"))
 	}
 	return text
+}
+
+// unixLineEnds turns CRLF, and CR alone, into LF.
+func unixLineEnds(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for {
+		i := strings.IndexByte(text, '\r')
+		if i < 0 {
+			out.WriteString(text)
+			return out.String()
+		}
+		out.WriteString(text[:i])
+		if text = text[i+1:]; text == "" || text[0] != '\n' {
+			out.WriteByte('\n')
+		}
+	}
 }
 
 // metaCharset returns the charset that an HTML document declares for itself.

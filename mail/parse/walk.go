@@ -85,7 +85,7 @@ type reading struct {
 // message reads a mail, or a mail attached at that depth.
 func (w *walker) message(raw []byte, depth int) *Message {
 	r := reading{walker: w}
-	root := w.part(raw, "text/plain")
+	root := w.part(raw, "text/plain", isMailField)
 	b := r.read(root, depth)
 	if b.empty() && b.spare != nil {
 		b.plain = []string{b.spare()}
@@ -141,7 +141,7 @@ func (r *reading) multipart(p part, depth int) body {
 			r.warnAlways("The mail has more than %d parts; the rest were not read.", maxParts)
 			return b
 		}
-		b = add(b, r.read(r.part(raw, defaultType), depth+1))
+		b = add(b, r.read(r.part(raw, defaultType, isPartField), depth+1))
 	}
 	if !s.closed {
 		r.warn("A multipart has no closing boundary; the mail may be cut short.")
@@ -161,7 +161,10 @@ func (w *walker) tooDeep(depth int) bool {
 func (r *reading) textPart(p part, seen *bool) body {
 	if p.disposition == "attachment" || p.filename != "" {
 		r.attach(p)
-		if p.disposition == "attachment" || *seen {
+		switch {
+		case p.filename == "" && p.mediaType == "text/plain":
+			return body{spare: func() string { return r.text(p) }}
+		case p.disposition == "attachment", *seen:
 			return body{}
 		}
 	}

@@ -54,16 +54,26 @@ func cutWord(s string) (before string, w word, after string, found bool) {
 		if i < 0 {
 			return s, word{}, "", false
 		}
-		before, from = s[:from+i], from+i+2
-		charset, rest, _ := strings.Cut(s[from:], "?")
-		if len(rest) < 2 || rest[1] != '?' || !strings.Contains("bBqQ", rest[:1]) || strings.ContainsAny(charset, " =") {
-			continue
+		if w, rest, ok := wordStart(s[from+i:]); ok {
+			w.text, after, found = strings.Cut(rest, "?=")
+			return s[:from+i], w, after, found
 		}
-		w.charset, _, _ = strings.Cut(charset, "*") // a language may follow (RFC 2231 §5)
-		w.base64 = rest[0] == 'b' || rest[0] == 'B'
-		w.text, after, found = strings.Cut(rest[2:], "?=")
-		return before, w, after, found
+		from += i + len("=?")
 	}
+}
+
+// wordStart reads the charset and encoding with which s begins, if it does.
+func wordStart(s string) (w word, rest string, ok bool) {
+	if s, ok = strings.CutPrefix(s, "=?"); !ok {
+		return w, "", false
+	}
+	charset, rest, _ := strings.Cut(s, "?")
+	if len(rest) < 2 || rest[1] != '?' || !strings.Contains("bBqQ", rest[:1]) || strings.ContainsAny(charset, " =") {
+		return w, "", false
+	}
+	w.charset, _, _ = strings.Cut(charset, "*") // a language may follow (RFC 2231 §5)
+	w.base64 = rest[0] == 'b' || rest[0] == 'B'
+	return w, rest[2:], true
 }
 
 func (w word) appendTo(dst []byte) []byte {
