@@ -45,7 +45,7 @@ func checkInboxes(tx *store.Tx, faults *store.Faults, counted map[string]usage) 
 }
 
 func checkRecords(tx *store.Tx, faults *store.Faults, counted map[string]usage) {
-	listed, anchored, unshared, copies := 0, 0, 0, map[store.Key]int{}
+	listed, anchored, queued, unshared, copies := 0, 0, 0, 0, map[store.Key]int{}
 	for _, r := range records.Scan(tx, "") {
 		faults.Unless(inboxes.Has(tx, store.K(r.Inbox)) || trash.Has(tx, store.K(r.Inbox)), "mail %s has no inbox", r.ID)
 		faults.Unless(int64(len(bodies.Borrow(tx, r.bodyKey()))) == r.Size, "the bytes of mail %s are missing or cut", r.ID)
@@ -57,6 +57,10 @@ func checkRecords(tx *store.Tx, faults *store.Faults, counted map[string]usage) 
 			copies[r.bodyKey()]++
 		} else {
 			unshared++
+		}
+		if r.queued() {
+			faults.Unless(outbox.Has(tx, r.outboxKey()), "mail %s is queued, but not in the outbox", r.ID)
+			queued++
 		}
 		anchored += len(r.Anchors)
 		u := counted[r.Account]
@@ -73,6 +77,7 @@ func checkRecords(tx *store.Tx, faults *store.Faults, counted map[string]usage) 
 	faults.Unless(stored == unshared+len(copies), "%d bodies are stored for %d mails", stored, unshared+len(copies))
 	faults.Unless(listed == listing.Count(tx, ""), "the index of mail has stray rows")
 	faults.Unless(anchored == anchors.Count(tx, ""), "the index of threads has stray or missing rows")
+	faults.Unless(queued == outbox.Count(tx, ""), "the outbox has stray rows")
 	for key := range sieves.Keys(tx) {
 		faults.Unless(records.Has(tx, key), "the search index has outlived mail %s", key.Last())
 	}

@@ -37,8 +37,9 @@ func (s *Service) Delete(by account.Caller, id string) error {
 // DeleteRequest picks the mail to delete.
 type DeleteRequest struct {
 	Filter
-	Inbox Text `json:"inbox,omitempty" jsonschema:"An inbox's id or address."`
-	All   bool `json:"all,omitempty" jsonschema:"Needed to delete with no inbox and no filter."`
+	Inbox Text  `json:"inbox,omitempty" jsonschema:"An inbox's id or address."`
+	All   bool  `json:"all,omitempty" jsonschema:"Needed to delete with no inbox and no filter."`
+	Sent  *bool `json:"sent,omitempty" jsonschema:"true for sent mail, false for received. By default a filter picks from received mail, and without one both go."`
 }
 
 // DeleteMatching deletes the mail that matches, and returns how much that was.
@@ -48,9 +49,22 @@ func (s *Service) DeleteMatching(ctx context.Context, by account.Caller, req Del
 		return 0, refusal.Invalid("The request does not say which mail to delete.").Fixing(`Give "inbox", a filter, or "all": true.`)
 	}
 	q, err := s.openQuery(by, string(req.Inbox), req.Filter, account.Use)
+	if err != nil {
+		return 0, err
+	}
+	q.sent = req.Sent != nil && *req.Sent
+	if deleted, err = s.deleteAll(ctx, &q); err != nil || req.Sent != nil || req.Filter != (Filter{}) {
+		return deleted, err
+	}
+	q.sent = true
+	sent, err := s.deleteAll(ctx, &q)
+	return deleted + sent, err
+}
+
+func (s *Service) deleteAll(ctx context.Context, q *query) (deleted int, err error) {
 	for cursor, more := "", true; err == nil && more; more = cursor != "" {
 		var found []record
-		if found, cursor, err = s.find(&q, cursor, store.Step); err != nil {
+		if found, cursor, err = s.find(q, cursor, store.Step); err != nil {
 			break
 		}
 		err = s.db.Repeat(ctx, func(tx *store.Tx) (bool, error) {
@@ -128,9 +142,11 @@ func (s *Service) EmptyTrash(ctx context.Context, accountID string) error {
 			if accountID != "" && holder != accountID {
 				continue
 			}
-			for key := range listing.Scan(tx, inbox) {
-				if r, _ := records.Get(tx, store.K(key.Last())); done.remove(tx, r) {
-					return true, nil
+			for _, list := range []string{sentBy(inbox.Last()), inbox.Last()} {
+				for key := range listing.Scan(tx, store.K(list)) {
+					if r, _ := records.Get(tx, store.K(key.Last())); done.remove(tx, r) {
+						return true, nil
+					}
 				}
 			}
 			trash.Delete(tx, inbox)

@@ -51,6 +51,7 @@ type query struct {
 	words             []string
 	since             clock.Stamp
 	unread            *bool
+	sent              bool // look at the mail that was sent, not received
 }
 
 func (f Filter) compile() (query, error) {
@@ -80,13 +81,16 @@ func (f Filter) compile() (query, error) {
 // ids yields the ids of the scope's mail that are below one id and not below
 // another, newest first. An empty bound is no bound.
 func (q *query) ids(tx *store.Tx, below, floor string) iter.Seq[string] {
-	start := store.Key("")
+	list, start := q.id(), store.Key("")
+	if q.sent {
+		list = sentBy(list)
+	}
 	if below != "" {
-		start = store.K(q.id(), below)
+		start = store.K(list, below)
 	}
 	floor = max(floor, firstIDAt(q.since))
 	return func(yield func(string) bool) {
-		for key := range listing.Before(tx, store.K(q.id()), start) {
+		for key := range listing.Before(tx, store.K(list), start) {
 			if id := key.Last(); id < floor || !yield(id) {
 				return
 			}
@@ -100,7 +104,7 @@ func (q *query) match(tx *store.Tx, id string) (record, bool) {
 		return record{}, false
 	}
 	r, ok := findRecord(tx, id)
-	return r, ok && q.covers(r.Envelope.To) && q.failed(tx, r) == ""
+	return r, ok && q.covers(r.ownAddress()) && q.failed(tx, r) == ""
 }
 
 // sieved reports whether the mail surely lacks one of the words.
@@ -117,7 +121,7 @@ func (q *query) failed(tx *store.Tx, r record) string {
 	switch {
 	case q.from != "" && !matchSender(q.from, r.From):
 		return "from"
-	case q.to != "" && !strings.EqualFold(q.to, r.Envelope.To):
+	case q.to != "" && !r.wentTo(q.to):
 		return "to"
 	case q.subject != "" && (r.Subject == nil || !strings.Contains(fold(*r.Subject), q.subject)):
 		return "subject"

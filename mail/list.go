@@ -35,6 +35,7 @@ type Summary struct {
 	SenderTrust     string      `json:"sender_trust" jsonschema:"aligned_pass, dkim_pass or unauthenticated."`
 	InjectionRisk   string      `json:"injection_risk" jsonschema:"low, medium or high. A hint: low does not mean safe."`
 	Trust           string      `json:"trust" jsonschema:"Always untrusted: a stranger wrote this."`
+	Delivery        *Delivery   `json:"delivery,omitempty" jsonschema:"Only on mail that the inbox sent."`
 }
 
 func (r record) summary() Summary {
@@ -45,13 +46,14 @@ func (r record) summary() Summary {
 		ID: r.ID, InboxID: r.Inbox, ThreadID: r.thread(),
 		From: orNull(r.From), FromName: orNull(r.FromName), To: r.To, Subject: r.Subject, Snippet: r.Snippet,
 		ReceivedAt: r.Received, Size: r.Size, AttachmentCount: r.Attachments, Unread: !r.Read, ReturnedBefore: r.Returned,
-		SenderTrust: r.Trust, InjectionRisk: r.Risk, Trust: feed.Untrusted,
+		SenderTrust: r.Trust, InjectionRisk: r.Risk, Trust: feed.Untrusted, Delivery: r.Delivery,
 	}
 }
 
 // ListRequest asks for a page of mail.
 type ListRequest struct {
 	Filter
+	Sent   bool `json:"sent,omitempty" jsonschema:"true lists the mail that was sent, in place of what was received."`
 	Limit  *int `json:"limit,omitempty" jsonschema:"1 to 100; 20 by default."`
 	Cursor Text `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
 }
@@ -76,6 +78,7 @@ func (s *Service) List(by account.Caller, inbox string, req ListRequest) (Page, 
 	if err != nil {
 		return Page{}, err
 	}
+	q.sent = req.Sent
 	found, next, err := s.find(&q, string(req.Cursor), limit)
 	page := Page{Messages: make([]Summary, len(found)), HasMore: next != "", NextCursor: orNull(next)}
 	for i, r := range found {

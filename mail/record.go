@@ -3,6 +3,7 @@ package mail
 import (
 	"crypto/rand"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/oklog/ulid/v2"
@@ -44,6 +45,8 @@ type record struct {
 
 	Read     bool `cbor:"19,keyasint,omitempty"`
 	Returned bool `cbor:"20,keyasint,omitempty"`
+
+	Delivery *Delivery `cbor:"21,keyasint,omitempty"` // of a mail that the inbox sent
 }
 
 // Auth is the outcome of each check of the sender.
@@ -79,10 +82,33 @@ func (r record) bodyKey() store.Key {
 
 // listedUnder returns the ids under which the listing has r.
 func (r record) listedUnder() []string {
-	if r.Joins != "" {
-		return []string{r.Inbox, r.Account, r.Joins}
+	inbox, account := r.Inbox, r.Account
+	if r.sent() {
+		inbox, account = sentBy(inbox), sentBy(account)
 	}
-	return []string{r.Inbox, r.Account}
+	if r.Joins != "" {
+		return []string{inbox, account, r.Joins}
+	}
+	return []string{inbox, account}
+}
+
+// sentBy returns what an inbox's or account's sent mail is listed under, out of the way of waits.
+func sentBy(id string) string { return "sent/" + id }
+
+// ownAddress returns the inbox's side of the envelope, with any tag.
+func (r record) ownAddress() string {
+	if r.sent() {
+		return r.Envelope.From
+	}
+	return r.Envelope.To
+}
+
+// wentTo reports whether address is a recipient of this copy.
+func (r record) wentTo(address string) bool {
+	if r.sent() {
+		return slices.ContainsFunc(r.Delivery.Recipients, func(to Recipient) bool { return strings.EqualFold(to.Address, address) })
+	}
+	return strings.EqualFold(r.Envelope.To, address)
 }
 
 func (r record) forged() bool { return r.Auth.DMARC == verify.Fail }
@@ -176,6 +202,9 @@ func (r record) remove(tx *store.Tx) {
 	}
 	adjust(tx, r.Account, func(u *usage) { u.Messages, u.Bytes = u.Messages-1, u.Bytes-r.Size })
 	feed.Withdraw(tx, r.ID)
+	if r.queued() {
+		outbox.Delete(tx, r.outboxKey())
+	}
 	r.wake(tx)
 }
 

@@ -1,5 +1,5 @@
 // Package mail owns inboxes and the mail in them: who may receive, what is
-// kept, and how it is found, read and waited for.
+// kept, and how it is found, read, waited for and answered.
 //
 // A mail is kept as the bytes that arrived, beside the few facts that lists
 // need. Everything else is parsed from those bytes when it is asked for.

@@ -69,8 +69,8 @@ func (r record) markReturned(tx *store.Tx, found extract.Extracted) {
 	}
 	r.Read, r.Returned = true, true
 	r.save(tx)
-	if r.forged() {
-		return // a forgery must not make the real code stale
+	if r.forged() || r.sent() {
+		return // neither may make the real code stale
 	}
 	for _, key := range anything.offers(r, found) {
 		if newest, _ := newestReturned.Get(tx, key); newest < r.ID {
