@@ -1,3 +1,19 @@
 package cli
 
-type agentCommands struct{}
+// agentCommands are the commands that call a server through package client.
+type agentCommands struct {
+	Demo     demoCommand     `cmd:"" group:"Mail:" help:"See it work: receive a sample mail and print its code."`
+	Signup   signupCommand   `cmd:"" group:"Mail:" help:"Create an account with an inbox, and save its key."`
+	Wait     waitCommand     `cmd:"" group:"Mail:" help:"Wait for a mail, or for just its code or link."`
+	Messages messagesCommand `cmd:"" group:"Mail:" help:"List mail, newest first."`
+	Read     readCommand     `cmd:"" group:"Mail:" help:"Print a mail."`
+	Inboxes  inboxesCommand  `cmd:"" group:"Mail:" help:"List, create or delete inboxes."`
+	Status   statusCommand   `cmd:"" group:"Mail:" help:"Show the account, its limits and when it expires."`
+	Claim    claimCommand    `cmd:"" group:"Mail:" help:"Print a fresh link at which a person can claim the account."`
+
+	Login    loginCommand    `cmd:"" group:"Agents:" help:"Save an API key, read from standard input."`
+	Key      keyCommand      `cmd:"" group:"Agents:" help:"Print the API key, for other programs."`
+	Profiles profilesCommand `cmd:"" group:"Agents:" help:"List the saved profiles."`
+	Health   healthCommand   `cmd:"" group:"Agents:" help:"Check that the server answers."`
+	Version  versionCommand  `cmd:"" group:"Agents:" help:"Print this program's version."`
+}

@@ -4,10 +4,10 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/alecthomas/kong"
 )
@@ -19,9 +19,14 @@ const (
 	exitTimeout = 3
 )
 
+const description = `A self-hosted mailroom for AI agents.
+
+To try it, run "cubby serve", and then "cubby demo" in another terminal.`
+
 // commands is the whole command line.
 type commands struct {
 	JSON bool `name:"json" help:"Print JSON."`
+	target
 
 	operatorCommands
 	agentCommands
@@ -34,6 +39,8 @@ type env struct {
 	in       io.Reader
 	out, err io.Writer
 	json     bool
+	target   target
+	called   *identity // once a command has looked it up
 }
 
 // exitError is an error with an exit code other than exitFailed.
@@ -48,40 +55,46 @@ func usageError(format string, args ...any) error {
 
 // Run runs the command in args, and returns its exit code.
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
-	var root commands
-	helped := false
-	parser := kong.Must(&root, kong.Name("cubby"), kong.Description("A self-hosted mailroom for AI agents."),
-		kong.Writers(out, errOut), kong.Exit(func(int) { helped = true }),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
-	switch {
-	case helped:
-		return 0
-	case err != nil:
-		err = usageError("%w (see cubby --help)", err)
-	default:
-		err = command.Run(&env{ctx: ctx, in: in, out: out, err: errOut, json: root.JSON})
-	}
+	e := &env{ctx: ctx, in: in, out: out, err: errOut}
+	err := e.run(args)
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(errOut, "cubby:", err)
+	e.report(err)
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
 	return exitFailed
 }
 
-// print writes v as one JSON document under --json, and otherwise calls plain.
-func (e *env) print(v any, plain func(w io.Writer)) error {
-	if !e.json {
-		plain(e.out)
+func (e *env) run(args []string) error {
+	var root commands
+	helped := false
+	parser := kong.Must(&root, kong.Name("cubby"), kong.Description(description),
+		kong.Writers(e.out, e.err), kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	command, err := parser.Parse(spellOut(args))
+	if helped {
 		return nil
 	}
-	enc := json.NewEncoder(e.out)
-	enc.SetEscapeHTML(false)
-	return enc.Encode(v)
+	if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context.Selected() != nil {
+		return usageError("%w (see %s --help)", err, wrong.Context.Selected().FullPath())
+	} else if err != nil {
+		return usageError("%w (see cubby --help)", err)
+	}
+	e.json, e.target = root.JSON, root.target
+	return command.Run(e)
+}
+
+// spellOut turns the other usual ways to ask for help and the version into ours.
+func spellOut(args []string) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help":
+		return slices.Concat(args[1:], []string{"--help"})
+	case args[0] == "--version":
+		return slices.Concat([]string{"version"}, args[1:])
+	}
+	return args
 }
