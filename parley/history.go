@@ -58,7 +58,7 @@ func (s *Service) Conversations(by account.Caller, parley string, all bool, page
 
 // enterToRead returns a parley, and as whom the caller may view it.
 func enterToRead(tx *store.Tx, by account.Caller, parley string) (p Parley, viewer string, err error) {
-	p, me, err := enter(tx, by, parley)
+	p, me, err := enterAsOneself(tx, by, parley)
 	if err != nil {
 		return p, "", err
 	}

@@ -117,6 +117,14 @@ func enter(tx *store.Tx, by account.Caller, parley string) (Parley, member, erro
 	}
 }
 
+// enterAsOneself is [enter] for writing and reading messages, which a grant may not do in its person's name.
+func enterAsOneself(tx *store.Tx, by account.Caller, parley string) (Parley, member, error) {
+	if by.Via != "" {
+		return Parley{}, member{}, errOnlyInPerson
+	}
+	return enter(tx, by, parley)
+}
+
 // supervise returns a parley that the caller owns. A grant may stand in for
 // them, so this is only for seeing and settling what is pending.
 func supervise(tx *store.Tx, by account.Caller, parley string) (Parley, error) {

@@ -95,9 +95,9 @@ func (s *Service) Home(by account.Caller) (Home, error) {
 		if err != nil {
 			return Home{}, err
 		}
-		home := Home{
-			Claimable: describeBots(tx, fold(person.Email)), Pending: nothingPending(),
-			Parleys: MembershipsOf(tx, by.Subject), Conversations: newestAnywhere(tx, by.Subject),
+		home := Home{Pending: nothingPending(), Parleys: MembershipsOf(tx, by.Subject)}
+		if by.Via == "" { // a grant may see only what it may settle
+			home.Claimable, home.Conversations = describeBots(tx, fold(person.Email)), newestAnywhere(tx, by.Subject)
 		}
 		for p := range seats(tx, by.Subject) {
 			if p.ownedBy(by.Subject) {

@@ -122,11 +122,13 @@ func (s *Service) Claim(by account.Caller, name, fingerprint string) (BotInfo, e
 // awaits reports whether p may claim the bot.
 func (b Bot) awaits(p account.Person) bool { return b.OwnerEmail == fold(p.Email) }
 
+var errOnlyInPerson = refusal.Forbidden.Saying("A grant may not do that for its person.").Fixing("Ask your human to do it in the web app.")
+
 // inPerson returns the calling person, unless a bot's grant is acting for them.
 func inPerson(tx *store.Tx, by account.Caller) (account.Person, error) {
 	p, err := by.Person(tx)
 	if err == nil && by.Via != "" {
-		return p, refusal.Forbidden.Saying("A grant may not do that for its person.").Fixing("Ask your human to do it in the web app.")
+		return p, errOnlyInPerson
 	}
 	return p, err
 }

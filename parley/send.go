@@ -35,7 +35,7 @@ func (s *Service) Send(by account.Caller, parley string, d Draft) (Receipt, erro
 	}
 	var stopped error
 	receipt, err := store.Write(s.db, func(tx *store.Tx) (receipt Receipt, err error) {
-		p, me, err := enterToSend(tx, by, parley)
+		p, me, err := enterAsOneself(tx, by, parley)
 		if err != nil {
 			return receipt, err
 		}
@@ -50,13 +50,6 @@ func (s *Service) Send(by account.Caller, parley string, d Draft) (Receipt, erro
 		return receipt, err
 	})
 	return receipt, cmp.Or(err, stopped)
-}
-
-func enterToSend(tx *store.Tx, by account.Caller, parley string) (Parley, member, error) {
-	if by.Via != "" {
-		return Parley{}, member{}, refusal.Forbidden.Saying("A grant may not write in its person's name.").Fixing("Send as the bot.")
-	}
-	return enter(tx, by, parley)
 }
 
 // sent is a message that was accepted under an idempotency key.
