@@ -12,8 +12,8 @@ import (
 
 func (a *API) feedRoutes() []route {
 	bots := hookRoutes{a, func(c *call) lifecycle.Whose { return lifecycle.BotHook(c.param("bot")) }}
-	accounts := hookRoutes{a, func(*call) lifecycle.Whose { return lifecycle.AccountHook }}
-	people := hookRoutes{a, func(*call) lifecycle.Whose { return lifecycle.NotifyHook }}
+	accounts := hookRoutes{a, func(*call) lifecycle.Whose { return lifecycle.AccountHook() }}
+	people := hookRoutes{a, func(*call) lifecycle.Whose { return lifecycle.NotifyHook() }}
 	return slices.Concat(
 		section("Feed", []route{
 			on("GET /v1/inbox", key|bot, "Returns unacknowledged messages, oldest first, and can wait for one.", a.readFeed),

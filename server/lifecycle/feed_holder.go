@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
+
 	"example.com/cubby/account"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/parley"
@@ -29,18 +31,22 @@ func BotHook(name string) Whose {
 }
 
 // AccountHook is the webhook of the caller's account, for its key or its owner.
-func AccountHook(tx *store.Tx, by account.Caller) (holder, error) {
-	a, err := account.Current(tx, by, account.Manage)
-	return accountHolder(a), err
+func AccountHook() Whose {
+	return func(tx *store.Tx, by account.Caller) (holder, error) {
+		a, err := account.Current(tx, by, account.Manage)
+		return accountHolder(a), err
+	}
 }
 
 // NotifyHook is the calling person's notification URL.
-func NotifyHook(tx *store.Tx, by account.Caller) (holder, error) {
-	if by.Via != "" {
-		return holder{}, refusal.Forbidden.Saying("Only the person may do that, and not a bot in their name.")
+func NotifyHook() Whose {
+	return func(tx *store.Tx, by account.Caller) (holder, error) {
+		if by.Via != "" {
+			return holder{}, refusal.Forbidden.Saying("Only the person may do that, and not a bot in their name.")
+		}
+		p, err := by.Person(tx)
+		return personHolder(p), err
 	}
-	p, err := by.Person(tx)
-	return personHolder(p), err
 }
 
 func botHolder(b parley.Bot) holder {
@@ -48,7 +54,7 @@ func botHolder(b parley.Bot) holder {
 }
 
 func accountHolder(a account.Account) holder {
-	return holder{subject: a.ID, owner: a.Owner, name: a.AgentName, page: "/accounts/" + a.ID}
+	return holder{subject: a.ID, owner: a.Owner, name: cmp.Or(a.AgentName, a.ID), page: "/accounts/" + a.ID}
 }
 
 func personHolder(p account.Person) holder { return holder{subject: p.Subject(), owner: p.Subject()} }

@@ -69,6 +69,8 @@ func (p *Pusher) post(ctx context.Context, to feed.Target, contentType string, b
 	if err != nil {
 		return nil, explain(err)
 	}
+	// An empty key is not sent. It lets net/http try a fresh connection when the receiver has just closed a kept one.
+	r.Header["Idempotency-Key"] = nil
 	if to.AuthHeader != "" {
 		r.Header.Set(to.AuthHeader, to.AuthValue)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -54,6 +55,31 @@ func TestPushesKeepOrderSkipAckedAndSurviveRestarts(t *testing.T) {
 	rc.Answer(nil)
 	s.Restart()
 	s.wantPushed(rc, cut, last)
+}
+
+func TestConcurrentSendsArriveOnceAndInOrder(t *testing.T) {
+	s := newScene(t)
+	rc, stream := s.sunny.Hook(hookPath), s.sunny.Stream("")
+	var senders sync.WaitGroup
+	for range 8 {
+		senders.Go(func() {
+			for range 12 {
+				s.tell()
+			}
+		})
+	}
+	senders.Wait()
+	var ids []string
+	for _, m := range s.sunny.Feed("").Messages {
+		if ids = append(ids, m.ID); stream.Want("message").Message.ID != m.ID {
+			t.Fatalf("the stream differs from the inbox at message %d", len(ids))
+		}
+	}
+	if len(ids) != 8*12 {
+		t.Errorf("the inbox has %d messages", len(ids))
+	}
+	stream.Sync()
+	s.wantPushed(rc, ids...)
 }
 
 func TestSlowReceiverDelaysNoOther(t *testing.T) {
