@@ -23,6 +23,8 @@ var historyIntros = []string{
 	"On Mon, 3 Mar 2025 at 09:15, Ada Byron <ada@example.org>\nwrote:",
 	"On Mon, 3 Mar 2025 at 09:15, Ada Byron <ada@example.org\n> wrote:",
 	"On 3/3/25 9:15\u202fAM, Ada Byron wrote:",
+	"On Mon, 3 Mar at 09:15, Ada Byron\n<reply+2025@example.org> wrote:",
+	"On Mon, 3 Mar 2025 at 09:15, Ada Byron <\n2019-c4f@example.org>\nwrote:",
 	"On March 3, 2025, Ada Byron wrote:",
 	"Ada Byron <ada@example.org> writes:",
 	"---- On Mon, 03 Mar 2025 09:15:00 +0100 Ada <ada@example.org> wrote ---",

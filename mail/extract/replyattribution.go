@@ -10,7 +10,7 @@ func (t *transcript) attributionAt(i int) intro {
 	before, text := splitAtOpener(bareLine(t.lines[i]))
 	marks := marksOf(text)
 	opens := attributionOpeners[strings.ToLower(firstWord(strings.TrimLeft(text, " "+ruleMarks)))]
-	wraps := marks.date && (opens || marks.time || marks.address)
+	wraps := marks.date && (opens || marks.time || marks.address) || opens && marks.time
 	var best intro
 	for n := 1; ; n++ {
 		if likely, certain := judgeAttribution(text, opens, t.answers); likely {
@@ -30,10 +30,12 @@ func continuesAttribution(text string, rest []string) bool {
 	switch {
 	case line == "":
 		return len(rest) > 1 && strings.HasPrefix(rest[1], "<")
+	case strings.Count(text, "<") > strings.Count(text, ">"):
+		return true
 	case line[0] == '>':
-		return strings.Count(text, "<") > strings.Count(text, ">")
+		return false
 	}
-	return !marksOf(line).date && !strings.ContainsRune("!?", runeBefore(text, len(text)))
+	return (line[0] == '<' || !marksOf(line).date) && !strings.ContainsRune("!?", runeBefore(text, len(text)))
 }
 
 // judgeAttribution reports whether text could introduce a quote, and whether
@@ -53,8 +55,9 @@ func judgeAttribution(text string, opens, inReply bool) (likely, certain bool) {
 	case verb && ruled:
 		return true, true
 	case verb && (colon || endsInVerb || endsInAddress(core)):
-		return true, marks.date && (marks.time || marks.address || inReply && opens && colon) ||
-			marks.address && colon && (inReply || endsInVerb && strings.Contains(core, ">"))
+		dated := marks.date && (marks.time || marks.address) || inReply && opens && colon && (marks.date || marks.time)
+		signed := marks.address && colon && (inReply || endsInVerb && strings.Contains(core, ">"))
+		return true, dated || signed
 	case colon && marks.date && marks.address:
 		return true, marks.time && (inReply || strings.HasSuffix(core, ">"))
 	case colon:

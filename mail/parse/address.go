@@ -168,6 +168,12 @@ func addrSpec(s string) string {
 			out.WriteString(quoteLocal(local.String()) + "@")
 			local.Reset()
 		case ' ', '\t':
+			// Between two words a space is part of the name; by a dot or the @ it is not.
+			s = strings.TrimLeft(s, " \t")
+			if out.Len() == 0 && local.Len() > 0 && s != "" && strings.IndexByte(".@(", s[0]) < 0 && !strings.HasSuffix(local.String(), ".") {
+				local.WriteByte(' ')
+			}
+			continue
 		default:
 			local.WriteByte(s[0])
 		}

@@ -47,7 +47,7 @@ func (w *walker) header(raw []byte, isFamiliar fieldTest) (fields []Header, cont
 // if the sender followed the rules. A line that is not a field is a slip
 // within the header if a familiar field follows it, and otherwise the start of
 // the content. With no familiar field at all there is no header: "Code: 4821"
-// is text. clean reports that the block has no such slips.
+// is text. clean reports that the block has no slips.
 func findHeader(raw []byte, isFamiliar fieldTest) (block, content []byte, clean bool) {
 	const none = -1
 	var (
@@ -56,24 +56,24 @@ func findHeader(raw []byte, isFamiliar fieldTest) (block, content []byte, clean 
 		familiar          bool
 		previous          []byte
 	)
-	clean = true
+	clean = len(raw) == 0 || !isSpace(raw[0])
 	for line := range bytes.Lines(raw) {
 		text := trimLineEnd(line)
 		if len(text) == 0 {
 			emptyLine = len(line)
 			break
 		}
+		if familiar && bytes.HasPrefix(text, []byte("--")) {
+			break // a boundary: the fields after it are a part's
+		}
 		switch name := fieldName(text); {
 		case offset > 0 && isSpace(text[0]):
-		case name != nil:
-			if isFamiliar(name) {
-				familiar, clean, stray = true, clean && stray == none && !isSpace(text[0]), none
-			} else if isSpace(text[0]) {
-				clean = false
-			}
-		case stray == none && continuesParams(previous, text):
+		case name != nil && isFamiliar(name):
+			familiar, clean, stray = true, clean && stray == none, none
+		case name != nil, stray != none:
+		case continuesParams(previous, text), familiar && isPartField(text):
 			clean = false
-		case stray == none:
+		default:
 			stray = offset
 		}
 		offset, previous = offset+len(line), text
@@ -90,11 +90,13 @@ func findHeader(raw []byte, isFamiliar fieldTest) (block, content []byte, clean 
 // repairHeader returns block with only fields and their continuations.
 func (w *walker) repairHeader(block []byte) []byte {
 	var out, previous []byte
+	skipping := false
 	for line := range bytes.Lines(block) {
 		text := trimLineEnd(line)
-		switch {
-		case len(text) == 0:
-		case previous != nil && isSpace(text[0]):
+		switch indented := len(text) > 0 && isSpace(text[0]); {
+		case len(bytes.TrimSpace(text)) == 0, indented && skipping:
+			continue
+		case indented && previous != nil:
 			out = append(out, line...)
 		case fieldName(text) != nil:
 			out = append(out, bytes.TrimLeft(line, " \t")...)
@@ -104,9 +106,10 @@ func (w *walker) repairHeader(block []byte) []byte {
 			if len(out) > 0 || !bytes.HasPrefix(text, []byte("From ")) { // how an mbox file begins
 				w.warn("A header line is malformed and was skipped.")
 			}
+			skipping = true
 			continue
 		}
-		previous = text
+		previous, skipping = text, false
 	}
 	return out
 }

@@ -51,8 +51,8 @@ func snippet(text string) string {
 }
 
 func linkStart(word string) int {
-	if scheme := strings.Index(word, "://"); scheme >= 0 {
-		return strings.LastIndex(word[:scheme], "http")
+	if before, _, ok := strings.Cut(word, "://"); ok {
+		return strings.LastIndex(before, "http")
 	}
 	return -1
 }
@@ -60,7 +60,7 @@ func linkStart(word string) int {
 // isRule reports whether word only decorates or pads: a row of dashes, a
 // quote mark, the brackets left by a link.
 func isRule(word string) bool {
-	if word != "" && isBase64(word[0]) || len(word) == 1 && strings.Contains("-=*#", word) {
+	if word != "" && isBase64(word[0]) || len(word) == 1 && strings.ContainsAny(word, "-=*#") {
 		return false
 	}
 	return !strings.ContainsFunc(word, func(r rune) bool {

@@ -89,11 +89,12 @@ func (r *renderer) open(tag atom.Atom, st style, a *attributes) {
 	if a.button || tag == atom.Button || e.background != parent.background && e.background != white && tag != atom.Body {
 		e.button = 2
 	}
-	if tag == atom.A {
+	switch tag {
+	case atom.A:
 		r.link, r.linkHasImage = Link{URL: linkTarget(a.href)}, false
 		r.link.Button = e.button > 0 || st.has(padded|inline)
 		e.link = r.link.URL != ""
-	} else if tag == atom.Button {
+	case atom.Button:
 		r.link.Button = true
 	}
 	r.separate(&e)

@@ -68,7 +68,7 @@ func wordStart(s string) (w word, rest string, ok bool) {
 		return w, "", false
 	}
 	charset, rest, _ := strings.Cut(s, "?")
-	if len(rest) < 2 || rest[1] != '?' || !strings.Contains("bBqQ", rest[:1]) || strings.ContainsAny(charset, " =") {
+	if len(rest) < 2 || rest[1] != '?' || !strings.ContainsAny(rest[:1], "bBqQ") || strings.ContainsAny(charset, " =") {
 		return w, "", false
 	}
 	w.charset, _, _ = strings.Cut(charset, "*") // a language may follow (RFC 2231 §5)
