@@ -39,7 +39,7 @@ func isForward(m *parse.Message) bool {
 }
 
 // htmlHistoryMark returns the line with which the HTML's own markup says that
-// history begins. It needs no knowledge of the language.
+// history begins, as withoutTargets writes it. It needs no knowledge of the language.
 func htmlHistoryMark(m *parse.Message) string {
 	if !m.TextFromHTML || len(m.Page().Quotes) == 0 {
 		return ""
@@ -50,7 +50,7 @@ func htmlHistoryMark(m *parse.Message) string {
 	if strings.Contains(page.Text[:start], line) {
 		return ""
 	}
-	return line
+	return withoutTargets(line)
 }
 
 // A transcript is a mail's text, to be divided into own words and history.

@@ -43,7 +43,7 @@ func (t *transcript) introAt(i int) intro {
 	if found := t.attributionAt(i); found.lines > 0 {
 		return found
 	}
-	if t.htmlMark != "" && withoutTargets(t.lines[i]) == withoutTargets(t.htmlMark) {
+	if t.htmlMark != "" && withoutTargets(t.lines[i]) == t.htmlMark {
 		return intro{lines: 1, certain: true}
 	}
 	return intro{}
