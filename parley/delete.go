@@ -3,6 +3,7 @@ package parley
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.com/cubby/account"
 	"example.com/cubby/internal/refusal"
@@ -17,6 +18,14 @@ var (
 	leavingParleys = store.NewTable[store.None]("parley.parleys.leaving") // name
 	leavingBots    = store.NewTable[store.None]("parley.bots.leaving")    // name
 )
+
+// beginClearing does as much as the caller can be asked to wait for. The thing
+// is deleted either way, and housekeeping does the rest and reports any failure.
+func beginClearing(ctx context.Context, clearAway func(context.Context, string) error, name string) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	_ = clearAway(ctx, name)
+}
 
 // Delete deletes a parley with all its messages, and returns its name. Only an owner may.
 func (s *Service) Delete(ctx context.Context, by account.Caller, parley string) (string, error) {
@@ -35,7 +44,7 @@ func (s *Service) Delete(ctx context.Context, by account.Caller, parley string) 
 		return p.Name, nil
 	})
 	if err == nil {
-		_ = s.clearParley(ctx, name) // it is deleted either way, and housekeeping finishes the rest
+		beginClearing(ctx, s.clearParley, name)
 	}
 	return name, err
 }
@@ -83,7 +92,7 @@ func (s *Service) DeleteBot(ctx context.Context, by account.Caller, name string)
 		return BotDeletion{true, b.Name, reserved}, nil
 	})
 	if done.NameReserved {
-		_ = s.clearBot(ctx, done.Bot) // it is deleted either way, and housekeeping finishes the rest
+		beginClearing(ctx, s.clearBot, done.Bot)
 	}
 	return done, err
 }

@@ -71,6 +71,7 @@ func TestDeletingAParleyTakesItsMessages(t *testing.T) {
 	s.nic.Do("DELETE "+labURL, nil).OK()
 	equal(t, "inbox", len(inbox(s.sunny)), 0)
 	s.scout.Say(lab, "hi", "sunny").Refused(404, "not_found")
+	s.Housekeep()
 	kept, _ := store.Read(s.App.DB, func(tx *store.Tx) (bool, error) { return parley.Exists(tx, sent.ID), nil })
 	equal(t, "the message is kept", kept, false)
 }
