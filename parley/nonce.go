@@ -101,7 +101,9 @@ func (ns *nonces) closeBatch() {
 
 // trim forgets the nonces whose signatures are too old to pass anyway.
 func (ns *nonces) trim(ctx context.Context) error {
-	for now := clock.At(ns.db.Clock.Now()); ns.forgetOldest(now); {
+	now := clock.At(ns.db.Clock.Now())
+	for more := true; more; {
+		more = ns.forgetOldest(now) // one at a time, so that requests get the lock between
 	}
 	return inSteps(ctx, ns.db, nonceLog, func(tx *store.Tx, key store.Key, batch []nonce) bool {
 		for _, n := range batch {

@@ -1,6 +1,7 @@
 package parley
 
 import (
+	"slices"
 	"time"
 
 	"example.com/cubby/internal/clock"
@@ -30,9 +31,9 @@ func (t *tally) take(now clock.Stamp, limit int, window time.Duration) (wait tim
 	for len(marks) > 0 && marks[0].At.Add(window) <= now {
 		marks = marks[1:]
 	}
-	for i := len(marks) - 1; i >= 0; i-- {
-		if total += marks[i].N; total >= limit {
-			return marks[i].At.Add(window).Sub(now)
+	for _, m := range slices.Backward(marks) {
+		if total += m.N; total >= limit {
+			return m.At.Add(window).Sub(now)
 		}
 	}
 	slot := clock.Stamp(window.Milliseconds() / slots)
