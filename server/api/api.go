@@ -18,7 +18,7 @@ type API struct {
 // Mount adds the API's routes to e.
 func Mount(e *edge.Edge, app *lifecycle.App) {
 	a := &API{App: app, edge: e}
-	routes := slices.Concat(a.accountRoutes(), a.mailRoutes(), a.sendRoutes(), a.parleyRoutes(), a.feedRoutes())
+	routes := slices.Concat(a.accountRoutes(), a.mailRoutes(), a.sendRoutes(), a.parleyRoutes(), a.feedRoutes(), a.tokenRoutes())
 	for _, rt := range routes {
 		e.Handle(rt.method, rt.path, a.handler(rt))
 	}
