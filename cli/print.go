@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,19 +17,25 @@ import (
 // print writes v as one JSON document under --json, and otherwise calls plain.
 // Neither way lets a stranger's text steer the terminal.
 func (e *env) print(v any, plain func(w io.Writer)) error {
-	var b bytes.Buffer
 	if !e.json {
+		var b strings.Builder
 		plain(&b)
 		_, err := io.WriteString(e.out, printable(b.String()))
 		return err
 	}
+	doc, err := jsonLine(v)
+	if err == nil {
+		_, err = io.WriteString(e.out, doc)
+	}
+	return err
+}
+
+func jsonLine(v any) (string, error) {
+	var b strings.Builder
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return err
-	}
-	_, err := io.WriteString(e.out, escapeSteering(b.String()))
-	return err
+	err := enc.Encode(v)
+	return escapeSteering(b.String()), err
 }
 
 // printLine is [env.print] for a plain form of one line.
@@ -41,6 +46,19 @@ func (e *env) printLine(v any, format string, args ...any) error {
 // note writes a line to standard error, which keeps it out of $(…) and pipes.
 func (e *env) note(format string, args ...any) {
 	fmt.Fprintln(e.err, printable(fmt.Sprintf(format, args...)))
+}
+
+// aside is [env.note] for what the JSON form says by itself.
+func (e *env) aside(format string, args ...any) {
+	if !e.json {
+		e.note(format, args...)
+	}
+}
+
+func (e *env) noteMore(p client.Paging) {
+	if p.HasMore {
+		e.aside("For more, add --cursor %s", p.NextCursor)
+	}
 }
 
 // report tells why a command failed. Under --json, a refusal by the server is also the command's output.

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"example.com/cubby/internal/atomicfile"
 )
 
 var profileName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@+-]{0,99}$`)
@@ -121,18 +123,9 @@ func editProfile(ctx context.Context, name string, change func(*profile) error) 
 }
 
 func (p profile) save() error {
-	data, err := json.MarshalIndent(p, "", "  ")
-	if err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(p.path), ".saving-*") // mode 0600
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(append(data, '\n'))
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), p.path)
+	return atomicfile.Write(p.path, func(f *os.File) error {
+		enc := json.NewEncoder(f)
+		enc.SetIndent("", "  ")
+		return enc.Encode(p)
+	})
 }

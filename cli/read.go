@@ -2,12 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"example.com/cubby/client"
@@ -15,6 +11,7 @@ import (
 
 type messagesCommand struct {
 	mailFilter
+	Sent   bool  `help:"List the mail that was sent, and how its delivery stands."`
 	Limit  int   `short:"n" default:"20" help:"How many to list."`
 	Cursor given `placeholder:"CURSOR" help:"Go on from where an earlier list ended."`
 }
@@ -28,26 +25,37 @@ func (c *messagesCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	fetch := api.ListMail
+	if c.Sent {
+		fetch = api.ListSent
+	}
 	list := client.MailList{Messages: []client.Summary{}, Paging: client.Paging{HasMore: true, NextCursor: string(c.Cursor)}}
 	for list.HasMore && len(list.Messages) < c.Limit {
-		page, err := api.ListMail(e.ctx, c.filter(), client.Page{Limit: min(c.Limit-len(list.Messages), pageSize), Cursor: list.NextCursor})
+		page, err := fetch(e.ctx, c.filter(), client.Page{Limit: min(c.Limit-len(list.Messages), pageSize), Cursor: list.NextCursor})
 		if err != nil {
 			return err
 		}
 		list.Messages, list.Paging = append(list.Messages, page.Messages...), page.Paging
 	}
-	err = e.print(list, func(w io.Writer) {
-		g := grid{{"ID", "RECEIVED", "STATE", "FROM", "SUBJECT"}}
-		for _, m := range list.Messages {
-			state := map[bool]string{true: "unread", false: "read"}[m.Unread]
-			g.add(m.ID, localTime(m.ReceivedAt), state, m.From, m.Subject)
-		}
-		e.list(w, g, "No mail.")
-	})
-	if list.HasMore && !e.json {
-		e.note("There is more: raise --limit, or add --cursor %s", list.NextCursor)
+	defer e.noteMore(list.Paging)
+	return e.print(list, func(w io.Writer) { e.list(w, c.tabulate(list.Messages), "No mail.") })
+}
+
+func (c *messagesCommand) tabulate(list []client.Summary) grid {
+	g := grid{{"ID", "RECEIVED", "STATE", "FROM", "SUBJECT"}}
+	if c.Sent {
+		g = grid{{"ID", "QUEUED", "STATE", "TO", "SUBJECT"}}
 	}
-	return err
+	for _, m := range list {
+		state, other := "read", m.From
+		if m.Delivery != nil {
+			state, other = m.Delivery.State, strings.Join(m.To, ", ")
+		} else if m.Unread {
+			state = "unread"
+		}
+		g.add(m.ID, localTime(m.ReceivedAt), state, other, m.Subject)
+	}
+	return g
 }
 
 type readCommand struct {
@@ -105,59 +113,6 @@ func (c *readCommand) printRaw(e *env, api *client.Client) error {
 	return err
 }
 
-func (c *readCommand) saveAttachments(e *env, api *client.Client, m client.Mail) (paths []string, err error) {
-	if c.Save == "" {
-		return nil, nil
-	}
-	if err := os.MkdirAll(c.Save, 0o777); err != nil {
-		return nil, err
-	}
-	for _, a := range m.Attachments {
-		data, err := api.Attachment(e.ctx, m.ID, a.ID)
-		if err != nil {
-			return nil, err
-		}
-		path, err := saveUnder(c.Save, harmlessName(a.Filename), data)
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, path)
-	}
-	return paths, nil
-}
-
-// harmlessName turns a stranger's name for a file into one that is in no other
-// folder, is not hidden, does not look like a flag, and fits any file system.
-func harmlessName(name string) string {
-	const longest = 200 // bytes
-	name = strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`<>:"|?*`, r) {
-			return '_'
-		}
-		return r
-	}, oneLine(name[strings.LastIndexAny(name, `/\`)+1:]))
-	name = strings.ToValidUTF8(name[max(len(name)-longest, 0):], "")
-	if name = strings.Trim(name, ".- "); !filepath.IsLocal(name) {
-		return "attachment"
-	}
-	return name
-}
-
-// saveUnder writes a new file, and numbers its name if that is taken.
-func saveUnder(dir, name string, data []byte) (string, error) {
-	path, ext := filepath.Join(dir, name), filepath.Ext(name)
-	for n := 2; ; n++ {
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err == nil {
-			_, err = f.Write(data)
-			return path, errors.Join(err, f.Close())
-		} else if !errors.Is(err, fs.ErrExist) {
-			return "", err
-		}
-		path = filepath.Join(dir, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ext), n, ext))
-	}
-}
-
 func describeArrived(m client.Arrived) (g grid) {
 	g.field("ID", m.ID)
 	g.field("Received", localTime(m.ReceivedAt))
@@ -181,6 +136,10 @@ func describeMail(m client.Mail) grid {
 	g := describeArrived(m.Arrived)
 	g.field("Cc", strings.Join(m.Cc, ", "))
 	g.field("Thread", m.ThreadID)
+	if m.Delivery != nil {
+		g.field("Delivery", m.Delivery.State)
+		g.field("Last error", m.Delivery.LastError)
+	}
 	for _, a := range m.Attachments {
 		g.field("Attachment", fmt.Sprintf("%s (%s, %s)", cmp.Or(a.Filename, a.ID), a.ContentType, sizeText(int64(a.Size))))
 	}

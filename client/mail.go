@@ -16,10 +16,11 @@ type Summary struct {
 	Size            int64     `json:"size"`
 	AttachmentCount int       `json:"attachment_count"`
 	Unread          bool      `json:"unread"`
-	ReturnedBefore  bool      `json:"returned_before"` // by an earlier wait or read
-	SenderTrust     string    `json:"sender_trust"`    // aligned_pass, dkim_pass or unauthenticated
-	InjectionRisk   string    `json:"injection_risk"`  // low, medium or high; low does not mean safe
-	Trust           string    `json:"trust"`           // always untrusted
+	ReturnedBefore  bool      `json:"returned_before"`    // by an earlier wait or read
+	SenderTrust     string    `json:"sender_trust"`       // aligned_pass, dkim_pass or unauthenticated
+	InjectionRisk   string    `json:"injection_risk"`     // low, medium or high; low does not mean safe
+	Trust           string    `json:"trust"`              // always untrusted
+	Delivery        *Delivery `json:"delivery,omitempty"` // only on mail that the inbox sent
 }
 
 // Arrived is a mail as a wait returns it.

@@ -42,6 +42,11 @@ func (c *Client) ListMail(ctx context.Context, f Filter, p Page) (MailList, erro
 	return get[MailList](ctx, c, f.path("messages"), f.query().page(p))
 }
 
+// ListSent is [Client.ListMail] for the mail that was sent.
+func (c *Client) ListSent(ctx context.Context, f Filter, p Page) (MailList, error) {
+	return get[MailList](ctx, c, f.path("messages"), f.query().text("sent", "true").page(p))
+}
+
 // The bulky parts of a mail, which [Client.ReadMail] leaves out unless asked.
 const (
 	IncludeHTML    = "html"
