@@ -96,6 +96,6 @@ func (req ReplyRequest) letter(to string, parent *parse.Message) (compose.Letter
 	if len(earlier) > maxReferences {
 		earlier = slices.Concat(earlier[:1], earlier[len(earlier)-maxReferences+1:])
 	}
-	l.Reply, l.InReplyTo, l.References = true, parent.MessageID, append(earlier, parent.MessageID)
+	l.Reply, l.InReplyTo, l.References = true, parent.MessageID, slices.Concat(earlier, []string{parent.MessageID})
 	return l, err
 }

@@ -1,8 +1,7 @@
 package api_test
 
 import (
-	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"example.com/cubby/config"
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/mail"
+	"example.com/cubby/server"
 	"example.com/cubby/store"
 )
 
@@ -97,7 +97,7 @@ func (s sender) wantRelayed(t *testing.T, want ...string) {
 	for _, m := range s.relay.Mails() {
 		got = append(got, strings.Join(m.To, ","))
 	}
-	if !reflect.DeepEqual(got, want) {
+	if !slices.Equal(got, want) {
 		t.Errorf("the relay got mail for %q, want %q", got, want)
 	}
 }
@@ -184,10 +184,26 @@ func TestQueuedMailIsCancelled(t *testing.T) {
 	}
 }
 
+// BenchmarkQueue times a 4 KB mail from request to 202, synced to disk, while the outbox sends the earlier ones.
 func BenchmarkQueue(b *testing.B) {
 	s := startSender(b, account.SendAny, func(cfg *config.Config) { cfg.Relay.PerDay = 0 })
-	text := strings.Repeat("Some words for a mail of ordinary size.\n", 100)
-	for n := 0; b.Loop(); n++ {
-		s.post(mail.SendRequest{To: []string{"ada@example.org"}, Subject: fmt.Sprint("Number ", n), Text: text}).Want(202)
+	if err := s.Server.Close(); err != nil {
+		b.Fatal(err)
 	}
+	synced, err := server.Start(s.Server.Config, server.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	s.Server.Server, s.Server.URL = synced, synced.Ready.URL
+	req := mail.SendRequest{To: []string{"ada@example.org"}, Subject: "Hello", Text: strings.Repeat("Some words for a mail of ordinary size.\n", 100)}
+	var took []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		s.post(req).Want(202)
+		took = append(took, time.Since(start))
+	}
+	slices.Sort(took)
+	b.ReportMetric(took[len(took)/2].Seconds()*1000, "ms-median")
+	b.ReportMetric(took[len(took)*99/100].Seconds()*1000, "ms-p99")
+	b.ReportMetric(float64(s.relay.Connections()), "connections")
 }

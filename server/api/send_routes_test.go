@@ -77,6 +77,7 @@ func TestSendingIsRefusedInOrder(t *testing.T) {
 	relay.Use(&srv.Config)
 	srv.Restart()
 	all(403, "not_claimed")
+	s.post("a stranger's body is not even read").Refused(403, "not_claimed")
 
 	s.owner.Claim(s.Agent)
 	s.write("ada@example.org").Refused(403, "send_not_allowed")
@@ -153,7 +154,8 @@ func TestSentMailJoinsItsThreadAndNothingElse(t *testing.T) {
 		t.Errorf("kept:\n%s\nsent:\n%s", raw, s.relay.Mails()[0].Raw)
 	}
 
-	s.receive("ada@example.org", "In-Reply-To: <"+*servertest.As[mail.Message](s.Get("/v1/messages/"+sent.ID)).MessageID+">")
+	messageID := *servertest.As[mail.Message](s.Get("/v1/messages/" + sent.ID)).MessageID
+	s.receive("ada@example.org", "In-Reply-To: <"+messageID+">")
 	m := servertest.As[mail.Thread](s.Get("/v1/threads/" + thread)).Messages
 	if len(m) != 3 || m[0].Delivery != nil || m[1].Delivery.State != "sent" || m[1].Text != "Your code is 482913." || m[1].Unread || sent.ThreadID != thread {
 		t.Errorf("the thread is %+v", m)
