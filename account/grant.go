@@ -33,7 +33,7 @@ const (
 var (
 	ErrDeadRefresh = refusal.Unauthorized.Saying("The refresh token is unknown, used, expired or revoked, or its bot was disabled, deleted or given a new key.").
 			Fixing("Get new tokens: sign POST /v1/mcp/token, or authorize the client again.")
-	ErrReusedRefresh = refusal.Unauthorized.Saying("The refresh token was used before. It may have been stolen, so its grant is now revoked.").
+	errReusedRefresh = refusal.Unauthorized.Saying("The refresh token was used before. It may have been stolen, so its grant is now revoked.").
 				Fixing("Authorize the client again.")
 )
 
@@ -100,7 +100,7 @@ func OpenGrant(tx *store.Tx, g Grant) Pair {
 }
 
 // Refresh spends a refresh token that was given to client, or minted if that
-// is empty. With [ErrReusedRefresh] it has revoked the grant, which the caller must commit.
+// is empty. An OAuth token that was spent before revokes its grant, which the caller must commit.
 func Refresh(tx *store.Tx, client, secret string) (Pair, error) {
 	g, ok := FindGrant(tx, store.Hash(stemOf(secret)))
 	if !ok || g.Client != client {
@@ -113,7 +113,7 @@ func Refresh(tx *store.Tx, client, secret string) (Pair, error) {
 		return Pair{}, ErrDeadRefresh
 	case !ok:
 		g.Revoke(tx)
-		return Pair{Grant: g}, ErrReusedRefresh
+		return Pair{Grant: g}, errReusedRefresh
 	case g.Minted():
 		Revoke(tx, used)
 	case used.Expires > graceEnds:
@@ -136,6 +136,7 @@ func (g Grant) issue(tx *store.Tx, stem string) Pair {
 	g.Renewed = tx.Now()
 	ends := g.Renewed.Add(RefreshLife)
 	grants.Put(tx, store.K(g.ID), g, ends)
+	keepClient(tx, g.Client)
 	pair := Pair{Grant: g, Refresh: stem + random.Token()}
 	Adopt(tx, Credential{Kind: RefreshToken, Subject: g.Bot, Grant: g.ID, Expires: ends}, pair.Refresh)
 	pair.Access = Issue(tx, Credential{Kind: AccessToken, Subject: g.Bot, Grant: g.ID, Expires: g.Renewed.Add(AccessLife)})
