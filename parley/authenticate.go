@@ -25,12 +25,13 @@ var signatureFixes = map[httpsig.Step]string{
 	httpsig.StepSignature: `Sign exactly that base, with no trailing newline, using the key that you registered. "@path" has no host or query.`,
 }
 
-// Authenticate returns the bot that signed r and body, and spends the nonce.
+// Authenticate returns the bot that signed r, and spends the nonce. It asks for
+// the body only once it knows who sends it.
 //
 // The nonce joins the next commit, which is usually that of the request's own
 // verb. The caller must not answer until saved is on disk, or a crash
 // could let the request be replayed.
-func (s *Service) Authenticate(r *http.Request, body []byte) (by account.Caller, saved *store.Pending, err error) {
+func (s *Service) Authenticate(r *http.Request, readBody func(account.Caller) ([]byte, error)) (by account.Caller, saved *store.Pending, err error) {
 	sig, err := httpsig.Parse(r)
 	if err != nil {
 		return by, nil, badSignature(err)
@@ -40,7 +41,15 @@ func (s *Service) Authenticate(r *http.Request, body []byte) (by account.Caller,
 		return by, nil, err
 	}
 	now := s.db.Clock.Now()
-	if err := sig.Verify(r, body, b.Key, now); err != nil {
+	if err := sig.VerifyHead(r, b.Key, now); err != nil {
+		return by, nil, badSignature(err)
+	}
+	signedBy := account.Caller{Subject: b.Name, Credential: b.Credential, Claimed: b.Claimed()}
+	body, err := readBody(signedBy)
+	if err != nil {
+		return by, nil, err
+	}
+	if err := httpsig.VerifyBody(r, body); err != nil {
 		return by, nil, badSignature(err)
 	}
 	switch saved = s.nonces.spend(b.Name, sig, now); {
@@ -49,7 +58,7 @@ func (s *Service) Authenticate(r *http.Request, body []byte) (by account.Caller,
 	case b.Disabled:
 		return by, nil, cmp.Or(saved.Wait(), error(errDisabled))
 	}
-	return account.Caller{Subject: b.Name, Credential: b.Credential, Claimed: b.Claimed()}, saved, nil
+	return signedBy, saved, nil
 }
 
 func signer(tx *store.Tx, keyID string) (Bot, error) {

@@ -15,9 +15,17 @@ import (
 // The scheme of a server's request is taken from its connection. Behind a proxy that ends TLS, set r.URL.Scheme for
 // the sake of signatures that cover "@scheme" or "@target-uri".
 func (s *Signature) Verify(r *http.Request, body []byte, key PublicKey, now time.Time) error {
-	if err := checkDigest(r.Header, body); err != nil {
+	if err := VerifyBody(r, body); err != nil {
 		return err
 	}
+	return s.VerifyHead(r, key, now)
+}
+
+// VerifyBody is the half of [Signature.Verify] that needs the body: that it has the digest which r declares.
+func VerifyBody(r *http.Request, body []byte) error { return checkDigest(r.Header, body) }
+
+// VerifyHead is the other half. It lets a server turn a stranger away before it reads their body.
+func (s *Signature) VerifyHead(r *http.Request, key PublicKey, now time.Time) error {
 	if reason := s.untimely(now); reason != "" {
 		err := failed(StepClock, "%s; the server's time is %d (%s)", reason, now.Unix(), now.UTC().Format(time.RFC3339))
 		err.ServerTime = now

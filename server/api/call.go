@@ -51,7 +51,7 @@ func (a *API) run(c *call) ([]byte, error) {
 	if err := a.letIn(c); err != nil {
 		return nil, err
 	}
-	if err := c.readBody(); err != nil {
+	if _, err := c.readBody(c.by); err != nil {
 		return nil, err
 	}
 	if c.method == http.MethodGet {
@@ -91,9 +91,6 @@ func (a *API) authenticate(c *call) (account.Caller, error) {
 		return a.Accounts.Authenticate(secret, account.APIKey, account.PersonToken)
 	}
 	if c.r.Header["Signature"] != nil || c.r.Header["Signature-Input"] != nil {
-		if err := c.readBody(); err != nil {
-			return account.Caller{}, err
-		}
 		return a.signer(c)
 	}
 	by, err := a.edge.Session(c.r)
@@ -103,12 +100,23 @@ func (a *API) authenticate(c *call) (account.Caller, error) {
 	return by, err
 }
 
-func (c *call) readBody() (err error) {
+// signer returns the bot that signed c.
+func (a *API) signer(c *call) (by account.Caller, err error) {
+	by, c.nonce, err = a.Parleys.Authenticate(c.r, c.readBody)
+	return by, err
+}
+
+// readBody reads the body, once. Anyone can sign up, so a route's larger limit is only for claimed callers.
+func (c *call) readBody(by account.Caller) (_ []byte, err error) {
+	limit := c.maxBody
+	if !by.Claimed {
+		limit = min(limit, edge.MaxBody)
+	}
 	if !c.read {
 		c.read = true
-		c.body, err = edge.ReadBody(c.w, c.r, c.maxBody)
+		c.body, err = edge.ReadBody(c.w, c.r, limit)
 	}
-	return err
+	return c.body, err
 }
 
 func (c *call) spendNonce() error {

@@ -16,17 +16,7 @@ func (a *API) sendRoutes() []route {
 		on("POST /v1/inboxes/{inbox}/email-human", everyone, "Sends a mail to the account's owner.", a.emailHuman),
 		on("POST /v1/threads/{id}/reply", everyone, "Answers the proven sender of the last mail that the thread received.", a.replyToMail),
 		on("POST /v1/inboxes/{inbox}/messages", everyone, "Sends a mail to anyone; needs the send_scope any.", a.sendMail),
-	}, status(http.StatusAccepted), maxBody(limit), admittedBy(a.admitSender))
-}
-
-// admitSender is the usual admission, but leaves an unclaimed caller's body
-// unread. Anyone can sign up, and the verb refuses them whatever it holds.
-func (a *API) admitSender(c *call) error {
-	usual := *c.route
-	usual.admit, c.route = nil, &usual
-	err := a.letIn(c)
-	c.read = c.read || !c.by.Claimed
-	return err
+	}, status(http.StatusAccepted), maxBody(limit))
 }
 
 func (a *API) emailHuman(c *call, req mail.HumanRequest) (mail.Queued, error) {

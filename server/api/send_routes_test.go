@@ -77,7 +77,7 @@ func TestSendingIsRefusedInOrder(t *testing.T) {
 	relay.Use(&srv.Config)
 	srv.Restart()
 	all(403, "not_claimed")
-	s.post("a stranger's body is not even read").Refused(403, "not_claimed")
+	s.post(strings.Repeat("x", 1<<20+1)).Refused(413, "payload_too_large") // the larger limit is not for strangers
 
 	s.owner.Claim(s.Agent)
 	s.write("ada@example.org").Refused(403, "send_not_allowed")

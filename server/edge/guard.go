@@ -32,6 +32,10 @@ func (e *Edge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Cache-Control", "no-store")
 
+	if strings.EqualFold(r.Host, e.public.Host) {
+		r.URL.Scheme = e.public.Scheme // what the client used, and may have signed, before a proxy ended its TLS
+	}
+
 	switch {
 	case !e.serves(r.Host):
 		e.Refuse(w, r, errWrongHost.Saying("This server does not answer to %q: it is not in http.allowed_hosts.", r.Host))
