@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"html/template"
@@ -12,12 +13,24 @@ import (
 	"unicode"
 
 	"example.com/cubby/account"
+	"example.com/cubby/config"
 	"example.com/cubby/internal/clock"
+	"example.com/cubby/parley"
 )
 
 var funcs = template.FuncMap{
 	"asset":       assetURL,
 	"avatar":      avatar,
+	"browser":     browserName,
+	"contains":    slices.Contains[[]string],
+	"said":        said,
+	"may":         func(m parley.Member, p parley.Permission) bool { return slices.Contains(m.Permissions, p) },
+	"portrait":    func(name string) template.HTML { return initial(name, "") },
+	"text":        text,
+	"title":       title,
+	"tone":        func(word any) string { return tones[fmt.Sprint(word)] },
+	"lower":       strings.ToLower,
+	"limit":       limit,
 	"count":       count,
 	"current":     current,
 	"first":       first,
@@ -83,21 +96,79 @@ func first(n int, slice any) any {
 	return v.Slice(0, min(n, v.Len())).Interface()
 }
 
-// avatar draws a name's initial in a colour that is always the same for that
-// name. People and senders of mail are round, bots square.
-func avatar(name string) template.HTML {
-	const hues = 6
-	initial, letters, shape := "?", []rune(name), ""
-	if i := slices.IndexFunc(letters, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }); i >= 0 {
-		initial = string(unicode.ToUpper(letters[i]))
+// avatar draws a member of a parley: a person round, a bot square.
+func avatar(address string) template.HTML {
+	if account.TypeOf(address) == account.TypePerson {
+		return initial(address, "")
 	}
-	if account.IsSlug(name) {
-		shape = " square"
-	}
-	return template.HTML(fmt.Sprintf(`<span class="avatar hue-%d%s" aria-hidden="true">%s</span>`, crc32.ChecksumIEEE([]byte(name))%hues, shape, initial))
+	return initial(address, " square")
 }
 
-// excerpt returns the beginning of text, up to limit bytes, and whether there was more.
-func excerpt(text string, limit int) (string, bool) {
-	return strings.ToValidUTF8(text[:min(len(text), limit)], "\uFFFD"), len(text) > limit
+// initial draws a name's first letter, in a colour that is always the same for that name.
+func initial(name, class string) template.HTML {
+	const hues = 6
+	letter := '?'
+	for _, c := range name {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			letter = unicode.ToUpper(c)
+			break
+		}
+	}
+	return template.HTML(fmt.Sprintf(`<span class="avatar hue-%d%s" aria-hidden="true">%c</span>`, crc32.ChecksumIEEE([]byte(name))%hues, class, letter))
+}
+
+// tones gives the colour of each word for a state. Any other is grey.
+var tones = map[string]string{
+	"active": "good", "claimed": "good", "ok": "good", "pass": "good", "sent": "good",
+	"held": "warn", "medium": "warn", "pending": "warn", "queued": "warn", "sandbox": "warn", "softfail": "warn", "warning": "warn",
+	"disabled": "bad", "expired": "bad", "fail": "bad", "failed": "bad", "high": "bad", "suspended": "bad", "unhealthy": "bad",
+}
+
+// title capitalises one of our own words.
+func title(word any) string {
+	s := fmt.Sprint(word)
+	return strings.ToUpper(s[:min(1, len(s))]) + s[min(1, len(s)):]
+}
+
+// text returns what s points to, if it is more than white space.
+func text(s *string) string {
+	if s == nil {
+		return ""
+	}
+	return strings.TrimSpace(*s)
+}
+
+// excerpt returns the beginning of s, up to limit bytes, and whether there was more.
+func excerpt(s string, limit int) (string, bool) {
+	return strings.ToValidUTF8(s[:min(len(s), limit)], "\uFFFD"), len(s) > limit
+}
+
+// browserName says which browser a User-Agent stands for, well enough to tell one's own apart.
+func browserName(userAgent string) string {
+	// Each names its elders too, so the order matters.
+	named := func(signs ...string) string {
+		for pair := range slices.Chunk(signs, 2) {
+			if strings.Contains(userAgent, pair[0]) {
+				return pair[1]
+			}
+		}
+		return ""
+	}
+	browser := named("Edg", "Edge", "OPR/", "Opera", "Firefox/", "Firefox", "FxiOS/", "Firefox", "Chrome/", "Chrome", "CriOS/", "Chrome", "Safari/", "Safari")
+	system := named("Android", "Android", "iPhone", "iPhone", "iPad", "iPad", "CrOS", "ChromeOS", "Windows", "Windows", "Mac OS", "macOS", "Linux", "Linux")
+	if browser == "" || system == "" {
+		return cmp.Or(userAgent, "Unknown browser")
+	}
+	return browser + " on " + system
+}
+
+// limit writes a quota, where 0 is none.
+func limit(n any) string {
+	if reflect.ValueOf(n).IsZero() {
+		return "No limit"
+	}
+	if mb, ok := n.(config.MB); ok {
+		return size(mb.Bytes())
+	}
+	return number(n)
 }

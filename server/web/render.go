@@ -14,9 +14,7 @@ import (
 
 	"example.com/cubby/account"
 	"example.com/cubby/internal/clock"
-	"example.com/cubby/parley"
 	"example.com/cubby/server/edge"
-	"example.com/cubby/server/lifecycle"
 )
 
 const (
@@ -59,13 +57,6 @@ type screen struct {
 
 	// Problem is why the form was refused, until a form on the page shows it.
 	Problem string
-}
-
-// nav is what the sidebar lists.
-type nav struct {
-	Needs    int
-	Accounts []lifecycle.AccountInfo
-	Parleys  []parley.Membership
 }
 
 // render returns the whole page.
@@ -128,6 +119,14 @@ func (sc *screen) With(name, value string) string {
 		query.Set(name, value)
 	}
 	return (&url.URL{Path: sc.request.URL.Path, RawQuery: query.Encode()}).String()
+}
+
+// For returns the dot for a shared template that shows data on this screen.
+func (sc *screen) For(data any) part { return part{sc, data} }
+
+type part struct {
+	*screen
+	Data any
 }
 
 // Ago writes a moment as lists do.

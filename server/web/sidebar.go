@@ -1,15 +1,24 @@
 package web
 
-import "example.com/cubby/parley"
+import (
+	"example.com/cubby/parley"
+	"example.com/cubby/server/lifecycle"
+)
+
+// nav is what the sidebar lists.
+type nav struct {
+	Needs    int
+	Accounts []lifecycle.AccountInfo
+	Parleys  []parley.Membership
+}
 
 // nav returns the sidebar, or nil if nobody is signed in.
 func (s *site) nav(r *request) *nav {
-	accounts, err := s.MyAccounts(r.by)
+	d, err := s.desk(r)
 	if err != nil {
 		return nil
 	}
-	home, _ := s.Parleys.Home(r.by)
-	return &nav{Accounts: accounts, Parleys: home.Parleys}
+	return &nav{d.Needs(), d.Accounts, d.Parleys}
 }
 
 func sidebarTopics(r *request) []string {

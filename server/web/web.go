@@ -45,7 +45,8 @@ type action struct {
 func Mount(e *edge.Edge, app *lifecycle.App, diagnose func(context.Context) []doctor.Finding) {
 	s := &site{App: app, edge: e, diagnose: diagnose, done: map[string]string{}}
 	for _, pages := range [][]page{
-		s.gatePages(),
+		s.gatePages(), s.homePages(), s.mailPages(), s.accountPages(),
+		s.parleyPages(), s.botPages(), s.profilePages(), s.adminPages(),
 	} {
 		for _, p := range pages {
 			e.Handle(http.MethodGet, p.path, s.handler(p))

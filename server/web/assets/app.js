@@ -22,6 +22,7 @@ function morph(node, fresh) {
     node.nodeValue = fresh.nodeValue;
     return;
   }
+  if (node.matches("form:has(.problem)")) return; // it holds what was typed, and why it was refused
   for (const name of node.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && name !== "open") node.removeAttribute(name);
   }
