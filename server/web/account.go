@@ -42,7 +42,7 @@ func (r *request) inAccount() account.Caller {
 	return by
 }
 
-func accountHook(*request) lifecycle.Whose { return lifecycle.AccountHook }
+func accountHook(*request) lifecycle.Whose { return lifecycle.AccountHook() }
 
 func (s *site) accountsPage(r *request) (view, error) {
 	accounts, err := s.MyAccounts(r.by)
@@ -88,7 +88,7 @@ func (s *site) accountPage(template string, more ...func(*request, *openAccount)
 			return view{}, err
 		}
 		if a.Owned() {
-			a.Webhook, err = s.webhook(r, lifecycle.AccountHook)
+			a.Webhook, err = s.webhook(r, lifecycle.AccountHook())
 		}
 		for _, add := range more {
 			if err == nil {

@@ -86,7 +86,7 @@ func (s *site) settleActions() []action {
 func (s *site) retryWebhook(r *request) error {
 	by, whose := r.by, lifecycle.BotHook(r.item())
 	if account.TypeOf(r.item()) == account.TypeAccount {
-		by.Account, whose = r.item(), lifecycle.AccountHook
+		by.Account, whose = r.item(), lifecycle.AccountHook()
 	}
 	return only(s.Feeds.VerifyWebhook(r.Context(), by, whose, lifecycle.VerifyAny2xx))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (s *site) profilePages() []page {
-	notifyHook := func(*request) lifecycle.Whose { return lifecycle.NotifyHook }
+	notifyHook := func(*request) lifecycle.Whose { return lifecycle.NotifyHook() }
 	return []page{
 		{path: "/profile", show: s.profilePage, actions: append(s.webhookActions(notifyHook),
 			action{name: "profile.save", do: s.saveProfile, done: "Saved."},
@@ -33,7 +33,7 @@ func (s *site) profilePage(r *request) (_ view, err error) {
 		This             string // the session of this browser
 		Log              account.AuditPage
 	}{This: r.by.Credential}
-	if p.Notify, err = s.webhook(r, lifecycle.NotifyHook); err != nil {
+	if p.Notify, err = s.webhook(r, lifecycle.NotifyHook()); err != nil {
 		return view{}, err
 	}
 	if p.Tokens, err = s.Accounts.MyCredentials(r.by, account.PersonToken); err != nil {
