@@ -14,16 +14,6 @@ import (
 	"example.com/cubby/server"
 )
 
-// instanceFlags say which instance a command is about.
-type instanceFlags struct {
-	Config string `placeholder:"FILE" env:"CUBBY_CONFIG" help:"Read settings from this TOML file."`
-	Data   string `placeholder:"FILE" help:"The data file (default cubby.db)."`
-}
-
-func (f instanceFlags) sources() config.Sources {
-	return config.Sources{File: f.Config, Getenv: os.Getenv, Flags: map[string]config.Flag{"data": {Name: "--data", Value: f.Data}}}
-}
-
 type serveCommand struct {
 	instanceFlags
 	HTTP      string `name:"http" placeholder:"ADDR" help:"Listen for HTTP here (default 127.0.0.1:8025). Port 0 picks a free one."`

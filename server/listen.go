@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
-	"strconv"
 	"syscall"
 )
 
@@ -25,13 +24,4 @@ func (s *Server) listen(protocol, addr, flag string) (net.Listener, error) {
 		return nil
 	})
 	return l, nil
-}
-
-// reachable returns an address at which this machine can reach l.
-func reachable(l net.Listener) string {
-	addr := l.Addr().(*net.TCPAddr)
-	if addr.IP.IsUnspecified() {
-		return net.JoinHostPort("127.0.0.1", strconv.Itoa(addr.Port))
-	}
-	return addr.String()
 }

@@ -5,6 +5,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,6 +19,8 @@ import (
 	"example.com/cubby/config"
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/mail/smtpd"
+	"example.com/cubby/server/admin"
+	"example.com/cubby/server/certs"
 	"example.com/cubby/server/edge"
 	"example.com/cubby/server/lifecycle"
 	"example.com/cubby/store"
@@ -49,6 +52,9 @@ type Server struct {
 	App   *lifecycle.App
 	Edge  *edge.Edge
 
+	httpAddr, smtpAddr string // as bound
+
+	certs    *certs.Keeper
 	smtp     *smtpd.Server
 	ctx      context.Context // ends when the server begins to stop
 	stop     context.CancelCauseFunc
@@ -80,17 +86,23 @@ func (s *Server) start(cfg *config.Config, opts Options) error {
 	if err != nil {
 		return err
 	}
-	s.Ready = Ready{URL: "http://" + reachable(httpListener), SMTP: reachable(smtpListener), Domain: cfg.Domain}
-	cfg.PublicURL = cmp.Or(cfg.PublicURL, s.Ready.URL)
+	s.httpAddr, s.smtpAddr = httpListener.Addr().String(), smtpListener.Addr().String()
+	s.Ready = Ready{URL: cfg.TLS.Scheme() + "://" + config.Local(s.httpAddr), SMTP: config.Local(s.smtpAddr), Domain: cfg.Domain}
+	cfg.PublicURL = cmp.Or(cfg.PublicURL, cfg.URLAt(s.httpAddr))
+	if s.certs, err = certs.New(cfg, opts.Log); err != nil {
+		return err
+	}
 
 	if err := s.open(cfg, opts); err != nil {
 		return err
 	}
-	s.smtp = smtpd.New(smtpListener, cfg, s.App.Mailroom(), nil, opts.Log)
+	s.smtp = smtpd.New(smtpListener, cfg, s.App.Mailroom(), s.certs.STARTTLS(), opts.Log)
 	if err := s.mount(); err != nil {
 		return err
 	}
+	s.certs.Start(s.ctx, s.App.DB)
 	s.serve(httpListener)
+	s.serveAdmin()
 	s.startWorkers()
 	return nil
 }
@@ -108,19 +120,24 @@ func (s *Server) open(cfg *config.Config, opts Options) (err error) {
 		return err
 	}
 	s.onClose(s.App.Close)
-	s.Ready.Welcome, err = s.App.Prepare()
-	return err
+	if s.Ready.Welcome, err = s.App.Prepare(); err != nil {
+		return err
+	}
+	return admin.Remember(s.App)
 }
 
 func (s *Server) serve(l net.Listener) {
 	web := &http.Server{
-		Handler:           s.Edge,
+		Handler:           s.measured(),
 		BaseContext:       func(net.Listener) context.Context { return s.ctx }, // so that stopping ends waits and streams
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    32 << 10,
 		ErrorLog:          slog.NewLogLogger(s.App.Log.Handler(), slog.LevelDebug),
+	}
+	if secure := s.certs.HTTPS(); secure != nil {
+		l = tls.NewListener(l, secure)
 	}
 	s.work(func(context.Context) { s.stop(web.Serve(l)) })
 	s.work(func(context.Context) { s.stop(s.smtp.Serve()) })
@@ -134,6 +151,16 @@ func (s *Server) serve(l net.Listener) {
 		s.workers.Wait()
 		return nil
 	})
+}
+
+// serveAdmin opens the operator's socket. Some file systems hold none, and mail matters more.
+func (s *Server) serveAdmin() {
+	socket, err := admin.Listen(s.App.Config.Data)
+	if err != nil {
+		s.App.Log.Warn(`no socket beside the data file: "cubby admin" and "cubby doctor" cannot reach this server`, "error", err)
+		return
+	}
+	s.work(func(ctx context.Context) { socket.Serve(ctx, admin.Instance{App: s.App, Diagnose: s.diagnose}) })
 }
 
 // work runs fn beside the server, which waits for it before closing the data file.
