@@ -33,6 +33,24 @@ type commands struct {
 	MCP mcpCommand `cmd:"" name:"mcp" group:"Agents:" help:"Serve MCP on standard input and output."`
 }
 
+// BeforeReset is kong's first hook. An operator's command works on files, so
+// the flags that name a server would mislead there: it hides and refuses them.
+func (*commands) BeforeReset(k *kong.Context) error {
+	forOperator := func(p *kong.Path) bool {
+		return p.Command != nil && p.Command.Group != nil && p.Command.Group.Key == "Operators:"
+	}
+	if !slices.ContainsFunc(k.Path, forOperator) {
+		return nil
+	}
+	for _, flag := range k.Model.Flags {
+		flag.Hidden = flag.Name == "url" || flag.Name == "profile"
+		if flag.Hidden && slices.ContainsFunc(k.Path, func(p *kong.Path) bool { return p.Flag == flag }) {
+			return fmt.Errorf("--%s is for the commands that call a server, and this one does not", flag.Name)
+		}
+	}
+	return nil
+}
+
 // env is what a command runs in. Each Run method takes it.
 type env struct {
 	ctx      context.Context

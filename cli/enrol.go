@@ -2,13 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"strings"
 )
-
-var errProfileTaken = errors.New("the profile is taken")
 
 // replacing is the flag of the commands that save credentials.
 type replacing struct {
@@ -51,22 +47,14 @@ func (e *env) keep(p *profile, server string, fresh keyholder) error {
 	has := p.Servers[server]
 	p.Servers[server] = keyholder{cmp.Or(fresh.Account, has.Account), cmp.Or(fresh.Bot, has.Bot)}
 	old := has.only(fresh.Account != nil, fresh.Bot != nil)
-	for n := 1; !old.empty(); n++ {
-		// An interrupt must not lose the fresh ones either.
-		aside, err := editProfile(context.WithoutCancel(e.ctx), fmt.Sprintf("%.80s.old%d", p.name, n), func(aside *profile) error {
-			if len(aside.Servers) > 0 {
-				return errProfileTaken
-			}
-			aside.Server, aside.Servers[server] = server, old
-			return nil
-		})
-		if err == nil {
-			e.note("Moved %s from profile %q to profile %q.", old, p.name, aside.name)
-		}
-		if !errors.Is(err, errProfileTaken) {
-			return err
-		}
+	if old.empty() {
+		return nil
 	}
+	aside := profile{Server: server, Servers: map[string]keyholder{server: old}}
+	if err := aside.saveBeside(*p); err != nil {
+		return fmt.Errorf("setting %s aside: %w", old, err)
+	}
+	e.note("Moved %s from profile %q to profile %q.", old, p.name, aside.name)
 	return nil
 }
 

@@ -91,7 +91,7 @@ func (e *env) explainRefusal(r *client.Error) string {
 	}
 	text += "\n" + fix
 	if r.Suggestion != "" {
-		text += "\nThis name would work: " + oneLine(r.Suggestion)
+		text += "\nSuggestion: " + oneLine(r.Suggestion)
 	}
 	if r.RetryAfter > 0 {
 		text += fmt.Sprintf("\nThe limit lasts for another %s.", time.Duration(r.RetryAfter)*time.Second)

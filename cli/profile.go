@@ -17,7 +17,7 @@ import (
 	"example.com/cubby/internal/atomicfile"
 )
 
-var profileName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@+-]{0,99}$`)
+var profileName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@+-]*$`)
 
 // A profile is one agent's credentials, server by server, in one file.
 type profile struct {
@@ -128,4 +128,15 @@ func (p profile) save() error {
 		enc.SetIndent("", "  ")
 		return enc.Encode(p)
 	})
+}
+
+// saveBeside saves p under the first free name that is made from other's. The caller is editing other.
+func (p *profile) saveBeside(other profile) error {
+	for n := 1; ; n++ {
+		p.name = fmt.Sprintf("%s.old%d", other.name, n)
+		p.path = filepath.Join(filepath.Dir(other.path), p.name+".json")
+		if _, err := os.Lstat(p.path); err != nil {
+			return p.save()
+		}
+	}
 }

@@ -30,7 +30,7 @@ func (*statusCommand) Run(e *env) error {
 	}{a, api.URL(), inboxes}, func(w io.Writer) {
 		describeAccount(a, api.URL(), inboxes).write(w)
 		if a.Owner == "" {
-			fmt.Fprintf(w, "\nThose dates fall away once a person claims the account. For the link: %s\n", e.called.command("claim"))
+			fmt.Fprintf(w, "\nUnless a person claims it, the account expires and is then deleted.\nFor the link to give them: %s\n", e.called.command("claim"))
 		}
 	})
 }
@@ -46,7 +46,7 @@ func describeAccount(a client.Account, server string, inboxes []client.Inbox) (g
 		g.field("Address", inbox.Address)
 	}
 	g.field("Expires", localTime(a.ExpiresAt))
-	g.field("Purged", localTime(a.PurgeAt))
+	g.field("Purge date", localTime(a.PurgeAt))
 	g.field("Inboxes", strconv.Itoa(a.Usage.Inboxes)+outOf(a.Limits.Inboxes, ""))
 	g.field("Received", strconv.Itoa(a.Usage.ReceivedThisMonth)+outOf(a.Limits.ReceivePerMonth, "")+" this month")
 	g.field("Storage", sizeText(a.Usage.StorageBytes)+outOf(a.Limits.StorageMB, " MiB"))

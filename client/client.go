@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -147,7 +148,23 @@ type answer struct {
 	body   []byte
 }
 
+// do makes a request. A read that meets the server's limit on requests per
+// second is repeated; nothing else is.
 func (c *Client) do(ctx context.Context, method, path string, q query, in any) (answer, error) {
+	const tries = 4
+	for try, pauses := 1, new(backoff); ; try++ {
+		a, err := c.doOnce(ctx, method, path, q, in)
+		refused, _ := errors.AsType[*Error](err)
+		if method != http.MethodGet || try == tries || ErrorCode(err) != "rate_limited" || refused.RetryAfter > 1 {
+			return a, err
+		}
+		if err := sleep(ctx, pauses.next(err)); err != nil {
+			return a, err
+		}
+	}
+}
+
+func (c *Client) doOnce(ctx context.Context, method, path string, q query, in any) (answer, error) {
 	r, err := c.request(ctx, method, path, q, in)
 	if err != nil {
 		return answer{}, err
