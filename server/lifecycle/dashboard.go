@@ -25,6 +25,15 @@ func (app *App) RightOver(by account.Caller, id string) (account.Right, error) {
 	})
 }
 
+// LimitsOnceClaimed returns what the account that token is for could do if the calling person claimed it.
+func (app *App) LimitsOnceClaimed(by account.Caller, token string) (Limits, error) {
+	return store.Read(app.DB, func(tx *store.Tx) (Limits, error) {
+		a, err := account.Claimable(tx, by, token)
+		a.Owner, a.Expires = by.Subject, 0
+		return app.limits(a), err
+	})
+}
+
 // A Dashboard is the state of the whole server.
 type Dashboard struct {
 	Days          []DayTraffic // today last

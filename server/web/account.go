@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"example.com/cubby/account"
 	"example.com/cubby/mail"
 	"example.com/cubby/server/lifecycle"
@@ -11,7 +13,7 @@ func (s *site) accountPages() []page {
 		{path: "/accounts", show: s.accountsPage, actions: []action{s.inviteAction()}},
 		{path: "/accounts/{account}", show: s.accountPage("account-mail", s.addMail)},
 		{path: "/accounts/{account}/refusals", show: s.accountPage("account-refusals", s.addRefusals)},
-		{path: "/accounts/{account}/inboxes", show: s.accountPage("account-inboxes"), actions: []action{
+		{path: "/accounts/{account}/inboxes", show: s.accountPage("account-inboxes", pageInboxes), actions: []action{
 			{name: "inbox.create", do: s.createInbox, done: "Inbox created."},
 			{name: "inbox.save", do: s.saveInbox, done: "Saved."},
 			{name: "inbox.empty", do: s.emptyInbox, done: "The inbox is empty.", confirm: &question{
@@ -57,8 +59,12 @@ type openAccount struct {
 	Inboxes  []mail.Inbox
 	Webhook  lifecycle.WebhookInfo
 	CanRelay bool
-	Mail     mailList
-	Refusals []mail.Refusal
+
+	// What only one tab has.
+	Mail          mailList
+	Refusals      []mail.Refusal
+	ListedInboxes []mail.Inbox
+	NextInbox     string
 }
 
 // MayUse reports whether to offer changes to the account's inboxes and mail.
@@ -103,6 +109,16 @@ func (s *site) accountPage(template string, more ...func(*request, *openAccount)
 func (s *site) addMail(r *request, a *openAccount) (err error) {
 	a.Mail, err = s.listMail(r, []lifecycle.AccountInfo{a.AccountInfo}, r.selection())
 	return err
+}
+
+// pageInboxes picks a page of them: a throwaway account has one for every address that was ever named.
+func pageInboxes(r *request, a *openAccount) error {
+	cursor := r.query("cursor")
+	a.ListedInboxes = a.Inboxes[max(0, slices.IndexFunc(a.Inboxes, func(i mail.Inbox) bool { return i.ID == cursor })):]
+	if len(a.ListedInboxes) > listRows {
+		a.ListedInboxes, a.NextInbox = a.ListedInboxes[:listRows], a.ListedInboxes[listRows].ID
+	}
+	return nil
 }
 
 func (s *site) addRefusals(r *request, a *openAccount) (err error) {

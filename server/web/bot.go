@@ -10,7 +10,7 @@ import (
 	"example.com/cubby/store/feed"
 )
 
-const auditRows = 20
+const auditRows = 10
 
 func (s *site) botPages() []page {
 	return []page{

@@ -168,7 +168,7 @@ func limit(n any) string {
 		return "No limit"
 	}
 	if mb, ok := n.(config.MB); ok {
-		return size(mb.Bytes())
+		return number(mb) + "\u00a0MB"
 	}
 	return number(n)
 }

@@ -7,7 +7,7 @@ import (
 	"example.com/cubby/server/lifecycle"
 )
 
-const homeRows = 8
+const homeRows = 6
 
 func (s *site) homePages() []page {
 	return []page{
@@ -107,11 +107,15 @@ func (s *site) inviteAction() action {
 
 func (s *site) claimPage(r *request) (view, error) {
 	info, inboxes, err := s.Claimable(r.by, r.PathValue("token"))
+	if err != nil {
+		return view{}, err
+	}
+	after, err := s.LimitsOnceClaimed(r.by, r.PathValue("token"))
 	data := struct {
 		Account lifecycle.AccountInfo
 		Inboxes []mail.Inbox
 		After   lifecycle.Limits
-	}{info, inboxes, lifecycle.Limits{Plan: s.Config.Claimed}}
+	}{info, inboxes, after}
 	return view{template: "claim", section: "mail", Title: "Claim " + info.AgentName, Data: data}, err
 }
 
