@@ -71,6 +71,9 @@ func usageError(format string, args ...any) error {
 	return exitError{fmt.Errorf(format, args...), exitUsage}
 }
 
+// withFix adds what to do about err, on a line of its own.
+func withFix(err error, fix string) error { return fmt.Errorf("%w\n%s", err, fix) }
+
 // Run runs the command in args, and returns its exit code.
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
 	e := &env{ctx: ctx, in: in, out: out, err: errOut}

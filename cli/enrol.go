@@ -22,8 +22,8 @@ type enrolment struct {
 func (e *env) enrol(id *identity, en enrolment) (err error) {
 	id.profile, err = editProfile(e.ctx, id.profile.name, func(p *profile) error {
 		if old := p.Servers[id.URL].only(en.account && !p.Servers[id.URL].isDemo(), en.bot); !old.empty() && !en.Replace {
-			return fmt.Errorf("profile %q already has %s on %s\n"+
-				"For a second agent, add --profile NAME. To start afresh, add --replace.", p.name, old, id.URL)
+			return withFix(fmt.Errorf("profile %q already has %s on %s", p.name, old, id.URL),
+				"For a second agent, add --profile NAME. To start afresh, add --replace.")
 		}
 		fresh, err := en.obtain()
 		if err != nil {

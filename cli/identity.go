@@ -100,7 +100,7 @@ func (id *identity) lacks(what, fix string) error {
 	if len(others) > 0 {
 		fix += "\nWith --url, the profile can also call " + strings.Join(others, " and ") + "."
 	}
-	return fmt.Errorf("profile %q has no %s for %s\n%s", id.profile.name, what, id.URL, fix)
+	return withFix(fmt.Errorf("profile %q has no %s for %s", id.profile.name, what, id.URL), fix)
 }
 
 func (id *identity) adviseOnServer() string {

@@ -59,8 +59,8 @@ func (c *replyCommand) thread(e *env, api *client.Client) (string, error) {
 		}
 	}
 	if m.Delivery == nil && !strings.EqualFold(last.From, m.From) {
-		return "", fmt.Errorf("nothing was sent: a reply would go to %s, who wrote last in this thread, and not to %s\n"+
-			"If that is what you want, reply to %s.", last.From, m.From, last.ID)
+		return "", withFix(fmt.Errorf("nothing was sent: a reply would go to %q, who wrote last in this thread, and not to %q", last.From, m.From),
+			"If that is what you want, reply to "+last.ID+".")
 	}
 	return m.ThreadID, nil
 }
