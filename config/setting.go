@@ -45,7 +45,7 @@ func (s setting) variable() string {
 // set reads the setting from text, in which a list is comma-separated.
 func (s setting) set(text string) error {
 	if s.field.Kind() == reflect.Slice {
-		return s.setList(strings.Split(text, ","))
+		return s.setList(strings.FieldsFunc(strings.TrimSpace(text), func(r rune) bool { return r == ',' }))
 	}
 	return s.read(s.field, text)
 }
@@ -53,9 +53,6 @@ func (s setting) set(text string) error {
 func (s setting) setList(items []string) error {
 	list := reflect.Zero(s.field.Type())
 	for _, text := range items {
-		if strings.TrimSpace(text) == "" {
-			continue
-		}
 		item := reflect.New(list.Type().Elem()).Elem()
 		if err := s.read(item, text); err != nil {
 			return err

@@ -21,7 +21,7 @@ type Duration time.Duration
 func (d Duration) Std() time.Duration { return time.Duration(d) }
 
 var (
-	daysAndRest = regexp.MustCompile(`^(?:([0-9.]+)d)?(.*)$`)
+	daysAndRest = regexp.MustCompile(`^(?:(\d+(?:\.\d+)?)d)?(.*)$`)
 	errDuration = errors.New(`must be a length of time with its unit, such as "250ms", "90s", "12h" or "7d", up to 100 years`)
 )
 

@@ -29,7 +29,7 @@ func beginReplacement(path string) (*replacement, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	r := &replacement{path: path, next: filepath.Join(path+".partial", filepath.Base(path))}
+	r := &replacement{path: path, next: filepath.Join(path+".rebuilding", filepath.Base(path))}
 	if err := r.lock(); err != nil {
 		return nil, err
 	}

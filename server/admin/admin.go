@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -70,7 +71,7 @@ func (v Verb[In, Out]) stream(ctx context.Context, on *Conn, in In, emit func(li
 // withFix adds to a refusal what to do about it.
 func withFix(err error) error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		return fmt.Errorf("%w %s", err, refused.Fix)
+		return fmt.Errorf("%w %s", err, strings.ReplaceAll(refused.Fix, "transfer_to", "--transfer-to"))
 	}
 	return err
 }

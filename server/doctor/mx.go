@@ -36,7 +36,7 @@ func (x *exam) exchangers(ctx context.Context) (found []Finding) {
 	hosts, err := x.mailHosts(ctx)
 	switch {
 	case err != nil && strings.Contains(err.Error(), "invalid names"): // the resolver drops these records
-		return one(mx.failed("An MX record of %s holds an IP address, or something else that is no host name.", domain).fix("%s", x.rightMX()))
+		return one(mx.failed("An MX record of %s holds something that is no host name.", domain).fix("%s", x.rightMX()))
 	case err != nil:
 		return one(noAnswer(mx, domain, err))
 	case len(hosts) == 0:
@@ -71,6 +71,9 @@ func (x *exam) exchanger(ctx context.Context, host string) (_ Finding, ours bool
 	domain := x.Config.Domain
 	if host == "" {
 		return mx.failed("%s has a null MX record, which says that it takes no mail.", domain).fix("%s", x.rightMX()), true
+	}
+	if _, err := netip.ParseAddr(host); err == nil {
+		return mx.failed("The MX record holds an IP address, %s, and must hold a name.", host).fix("%s", x.rightMX()), true
 	}
 	addrs, err := x.lookUp(ctx, "ip", host)
 	own, _ := x.lookUp(ctx, "ip4", domain)
