@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"net/netip"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,7 +12,7 @@ import (
 // blot stands in for each byte of a masked address.
 const blot = '\x1a'
 
-// maskAddresses blots out web and mail addresses, whose words and numbers are
+// maskAddresses blots out web, mail and IPv6 addresses, whose words and numbers are
 // not the writer's, and returns the http and https ones as links.
 func maskAddresses(text string) (string, []parse.Link) {
 	var (
@@ -27,7 +28,7 @@ func maskAddresses(text string) (string, []parse.Link) {
 			done = i
 			continue
 		}
-		if text[i] == ':' {
+		if strings.HasPrefix(text[i:], "://") {
 			links = append(links, parse.Link{URL: text[start:end], Start: start, End: end})
 		}
 		if masked == nil {
@@ -58,6 +59,13 @@ func addressAround(text string, from, i int) (start, end int) {
 			at := i - len(scheme)
 			if at >= start && strings.EqualFold(text[at:i], scheme) && strings.HasPrefix(text[i:], "://") {
 				return at, urlEnd(text, i)
+			}
+		}
+		const longestIPv6 = 40
+		end := runEnd(text[:min(len(text), i+longestIPv6)], i, func(b byte) bool { return alnum(b) || b == ':' })
+		if len(name) <= 4 && strings.Count(text[i:end], ":") > 1 {
+			if _, err := netip.ParseAddr(text[start:end]); err == nil {
+				return start, end
 			}
 		}
 	case '@':

@@ -7,7 +7,8 @@ func (w *weigher) ruledOut(p *spot) bool {
 	s := w.sheet
 	after := func(reach int) sense { return senseOf(s.within(p.end, min(p.end+reach, s.sentences[p.sentence].end))) }
 	switch {
-	case p.name.grade == gradeForeign, after(2).has(saysUnit), !p.announced && after(24).has(saysSpent):
+	case p.name.grade == gradeForeign, after(2).has(saysUnit), !p.announced && after(24).has(saysSpent),
+		s.describes(p), s.namesUser(p):
 		return true
 	case p.name.sense.has(saysPassword) && !p.name.sense.has(saysCode) && !p.numeric() &&
 		(p.name.grade == gradePlain || strings.ContainsRune("!?*", runeAt(s.text, p.end))):
@@ -20,6 +21,45 @@ func (w *weigher) ruledOut(p *spot) bool {
 	return s.labelled(p)
 }
 
+// unlabelledNumbers counts the numbers that no word explains as something else.
+func (s *sheet) unlabelledNumbers() (n int) {
+	for t := range s.tokens() {
+		if p := s.locate(t); t.numeric() && t.shape > shapeOdd && (p.announced || !s.labelled(&p)) {
+			n++
+		}
+	}
+	return n
+}
+
+// describes reports whether a token only says which code is meant, as the first
+// number does in "The code for 4821 is 771204".
+func (s *sheet) describes(p *spot) bool {
+	if p.announced || p.name.start > p.start || s.blank(p.name.end, p.start) {
+		return false
+	}
+	next := p.end
+	if verb := s.within(p.end, p.end+2); senseOf(verb).has(saysIs) {
+		next = verb[0].end
+	} else if byteAt(s.text, next) != ':' {
+		return false
+	}
+	next = runEnd(s.text, next, func(b byte) bool { return b == ' ' || b == ':' })
+	return runEnd(s.text, next, digit) >= next+4
+}
+
+// namesUser reports whether the last label before a token is that of an account's name.
+func (s *sheet) namesUser(p *spot) bool {
+	from := s.sentences[p.sentence].start
+	if p.opens && p.announced && p.sentence > 0 {
+		from = s.sentences[p.sentence-1].start
+	}
+	if p.name.written() && p.name.start < p.start {
+		from = max(from, p.name.end)
+	}
+	said := senseOf(s.within(from, p.start))
+	return said.has(saysUser) && !said.has(saysEnter) && (!p.name.written() || p.name.sentence != p.sentence && !p.opens)
+}
+
 // labelled reports whether the word before a token says that it is something
 // else: an order number, a telephone, an amount.
 func (s *sheet) labelled(p *spot) bool {
@@ -27,7 +67,7 @@ func (s *sheet) labelled(p *spot) bool {
 	if label.sense.has(saysIs) {
 		label = s.mentionBefore(label.start)
 	}
-	if !label.sense.has(saysOther|saysUnit|saysOld) || label.start < s.sentences[p.sentence].start || !s.adjacent(label.end, p.start) ||
+	if !label.sense.has(saysOther|saysUnit|saysOld) || !s.adjacent(label.end, p.start) || label.start < s.clauseStart(p.start) ||
 		strings.ContainsAny(s.text[min(label.end, p.start):p.start], "0123456789") {
 		return false
 	}
@@ -43,7 +83,8 @@ func (s *sheet) captioned(p *spot) bool {
 		return false
 	}
 	caption := s.sentences[p.sentence-1]
-	return caption.sense.has(saysOther) && !caption.sense.has(saysEnter|saysAuth|saysOneTime) &&
+	_, value, _ := strings.Cut(s.text[caption.start:caption.end], ":") // "Name: Ada" labels nothing further
+	return caption.sense.has(saysOther) && !caption.sense.has(saysEnter|saysAuth|saysOneTime) && !strings.ContainsFunc(value, inWord) &&
 		s.lettersBetween(caption.start, caption.end, 30) < 30
 }
 
@@ -66,8 +107,8 @@ func (w *weigher) wordIsCode(p *spot) bool {
 			!capital(byteAt(s.text, p.end+1))
 	case capitals && (capital(byteAt(s.text, p.start-2)) && !p.opens || capital(byteAt(s.text, p.end+1)) && !p.closes):
 		return false // the whole sentence shouts
-	case !p.closes:
-		return capitals && p.announced && p.tie == tieDirect
+	case !p.closes, !p.announced && !p.opens:
+		return capitals && p.tie == tieDirect && (p.announced || p.closes || byteAt(s.text, p.end) == ')')
 	case p.value == strings.ToLower(p.value) && !strings.ContainsAny(p.value, "0123456789") && strings.Count(p.value, "-") < 2:
 		return strings.Contains(s.text[max(0, p.start-3):p.start], ":") && p.tie == tieDirect
 	case p.alone():
@@ -107,5 +148,5 @@ func (w *weigher) commercial(p *spot) bool {
 		return true
 	}
 	// "The job failed with code 1377."
-	return (w.subject.sense | senseOf(s.within(s.sentences[p.name.sentence].start, p.name.start))).has(saysLabel)
+	return (w.subject.sense | senseOf(s.within(s.clauseStart(p.name.start), p.name.start))).has(saysLabel)
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A shift pairs an offset in a text with the same place in its tidied form.
@@ -89,7 +91,8 @@ func tidyRune(r rune) rune {
 // unseen reports whether r leaves no mark: joiners, direction marks and the like.
 func unseen(r rune) bool { return r == '\u034f' || unicode.Is(unicode.Cf, r) }
 
-// foldAt returns the folded rune at i and its size; a run of blanks is one space.
+// foldAt returns the folded rune at i and its size; a run of blanks is one space,
+// and takes in the asterisk that opens emphasis.
 // At the end of text the rune is utf8.RuneError.
 func foldAt(text string, i int) (rune, int) {
 	if i < len(text) && text[i] >= 'a' && text[i] <= 'z' {
@@ -97,7 +100,7 @@ func foldAt(text string, i int) (rune, int) {
 	}
 	r, size := utf8.DecodeRuneInString(text[i:])
 	if r = foldRune(r); r == ' ' {
-		for i+size < len(text) && text[i+size] == ' ' {
+		for i+size < len(text) && (text[i+size] == ' ' || text[i+size] == '*') {
 			size++
 		}
 	}
@@ -136,6 +139,24 @@ func foldRune(r rune) rune {
 		}
 	}
 	return r
+}
+
+// unaccented spells Latin letters as a keyboard without accents would.
+func unaccented(text string) string {
+	if !unicode.Is(unicode.Latin, runeAt(text, 0)) {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == 'ł':
+			return 'l'
+		case r == 'đ':
+			return 'd'
+		case unicode.Is(unicode.Mn, r):
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text))
 }
 
 // unspaced reports whether r is of a script in which spaces do not end words:

@@ -16,6 +16,7 @@ const (
 	saysCode sense = 1 << iota
 	saysOTP
 	saysPassword
+	saysUser
 	saysSecure
 	saysVerify
 	saysConfirm
@@ -46,11 +47,11 @@ const (
 	// saysOneTime is the small print that comes with a secret.
 	saysOneTime = saysExpiry | saysIgnore
 	// saysOther explains a number or code as something else.
-	saysOther = saysTrade | saysPromo | saysLabel
+	saysOther = saysTrade | saysPromo | saysLabel | saysUser
 )
 
 // senseNames are the names of the table's rows, in the order of the constants.
-var senseNames = strings.Fields(`code otp password secure verify confirm signup login reset invite enter
+var senseNames = strings.Fields(`code otp password user secure verify confirm signup login reset invite enter
 	is expiry ignore notice deny fallback link undo aside trade promo label unit old spent common`)
 
 // has reports whether s holds any of others.
@@ -91,10 +92,14 @@ func newLexicon(table string) (*lexicon, error) {
 			if entry == "" {
 				return nil, fmt.Errorf("word table: empty entry in %q", row)
 			}
+			branch := &l.initial
 			if anywhere || unspaced(runeAt(entry, 0)) {
-				l.inner.add(entry, 1<<bit)
-			} else {
-				l.initial.add(entry, 1<<bit)
+				branch = &l.inner
+			}
+			branch.add(entry, 1<<bit)
+			// Text messages drop accents. A short word without them is too often another word.
+			if bare := unaccented(entry); bare != entry && letterCount(bare) >= 5 {
+				branch.add(bare, 1<<bit)
 			}
 		}
 	}
@@ -114,6 +119,9 @@ func (l *lexicon) mentions(text string) []mention {
 	atStart, wordStart := true, 0
 	for i := 0; i < len(text); {
 		r, size := foldAt(text, i)
+		if unspaced(r) { // it is no part of the digits or letters before it
+			wordStart = i
+		}
 		var m match
 		if atStart && r != ' ' || r == '%' {
 			l.initial.next(r).match(text, i+size, &m)

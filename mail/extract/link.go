@@ -17,9 +17,10 @@ const (
 // A lead is one appearance of a link, with all that is said about it.
 type lead struct {
 	parse.Link
-	target target
-	sole   bool  // no other link could hold a secret
-	label  sense // of the link's own text
+	target    target
+	sole      bool  // no other link could hold a secret
+	pointedAt bool  // it is a button, or the words around it speak for it
+	label     sense // of the link's own text
 	// The senses of the sentence that points at the link, and of a few before it.
 	nearest, wider sense
 	score          float64
@@ -30,7 +31,7 @@ func (r *reading) links() ([]Link, *PrimaryLink) {
 	listed, targets := r.body.listLinks()
 	var keyed int
 	for _, t := range targets {
-		if t.key != keyNone {
+		if t.key != keyNone && !t.sense.has(saysUndo) {
 			keyed++
 		}
 	}
@@ -41,7 +42,7 @@ func (r *reading) links() ([]Link, *PrimaryLink) {
 			continue
 		}
 		l := lead{Link: link, target: t, sole: len(targets) == 1 || keyed == 1 && t.key != keyNone && len(targets) <= fewLinks}
-		if l.score = r.weighLink(n, &l); l.score > best.score {
+		if l.score = r.weighLink(n, &l); l.outranks(&best) {
 			best = l
 		}
 	}
@@ -50,6 +51,17 @@ func (r *reading) links() ([]Link, *PrimaryLink) {
 		return listed, nil
 	}
 	return listed, &PrimaryLink{URL: best.URL, Kind: r.kindOf(&best), Host: best.target.host}
+}
+
+// outranks reports whether a link is a better answer than an earlier one. A mail
+// leads with its purpose, so a later link without words of its own, which often
+// cancels the first, needs a clear lead.
+func (l *lead) outranks(earlier *lead) bool {
+	const margin = 1.5
+	if earlier.score >= acceptedLink && l.URL != earlier.URL && !l.label.has(saysPurpose) && l.target.key <= earlier.target.key {
+		return l.score > earlier.score+margin
+	}
+	return l.score > earlier.score
 }
 
 // listLinks returns each web link once, with its first text, and what their URLs tell.
@@ -87,11 +99,11 @@ func (r *reading) weighLink(n int, l *lead) float64 {
 	// A link that says nothing itself, "here" or a bare URL, is what its sentence says.
 	mute := l.label.has(saysLink) || l.Start < l.End && s.text[l.Start] == blot
 	nearest, wider := s.introduction(n)
-	if disowned(nearest, l.label, mute) && !r.fulfilsSubject(l) {
+	if l.disowned(nearest, mute) && !r.fulfilsSubject(l) {
 		return 0
 	}
 	if mute || l.Button || nearest.has(saysLink) && l.Start < l.End {
-		l.nearest, l.wider = nearest, wider
+		l.nearest, l.wider, l.pointedAt = nearest, wider, true
 	}
 	score := l.target.points() + r.wordPoints(l) + r.mailPoints(l)
 	if covers(s.quotes, l.Start) {
@@ -161,18 +173,18 @@ func (s *sheet) introduction(n int) (nearest, wider sense) {
 
 // disowned reports whether a link is offered to someone who did not ask for the
 // mail, or who wants no more of it.
-func disowned(introduction, label sense, mute bool) bool {
+func (l *lead) disowned(introduction sense, mute bool) bool {
 	const agrees = saysVerify | saysConfirm | saysInvite
-	points := introduction.has(saysLink)
+	label, points := l.label, introduction.has(saysLink)
 	switch {
-	case introduction.has(saysFallback), label.has(agrees) && !mute:
+	case introduction.has(saysFallback) && !introduction.has(saysUndo), label.has(agrees) && !mute:
 		return false
 	case introduction.has(saysDeny) && !introduction.has(saysIgnore):
 		return true
 	case introduction.has(saysDeny): // "ignore this mail, or tell us here"
 		return introduction.has(saysUndo) || mute && points && !introduction.has(saysPurpose)
-	case introduction.has(saysUndo): // unless it is "accept or decline at this link"
-		return !label.has(saysPurpose) && (!points || !introduction.has(agrees))
+	case introduction.has(saysUndo): // "accept or decline at this link" is fine, "cancel the confirmation" is not
+		return !label.has(saysPurpose) && (!points || !introduction.has(agrees) || !l.sole && !introduction.has(saysInvite))
 	}
 	return false
 }

@@ -13,6 +13,8 @@ func (r *reading) wordPoints(l *lead) float64 {
 		points = -2
 	case l.wider.has(saysPurpose):
 		points = min(r.purposePoints(l.wider), 2.5)
+	case l.pointedAt && r.heading == gradeForeign && (l.sole && r.sense.has(saysIgnore) || r.perishable && (l.sole || l.Button)):
+		points = min(r.purposePoints(r.subject.sense), 2) // "Continue", under a subject that says to what
 	}
 	if l.Button {
 		points += 0.5
@@ -47,7 +49,11 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		secret   = l.target.key == keyNamed
 		few      = len(r.body.links) <= fewLinks
 		fleeting = r.sense.has(saysOneTime)
-		everyday = !secret && !said.has(saysPurpose&^(saysLogin|saysSignup))
+		alarmed  = r.sense.has(saysDeny) && !r.sense.has(saysIgnore)
+		// "Your address is verified" above a button that says "Log in" asks for no verifying.
+		onlyLogin = l.label&saysPurpose == saysLogin && !l.nearest.has(saysLink) && !said.has(saysInvite)
+		verifies  = worded.has(saysVerify|saysConfirm) && !onlyLogin
+		everyday  = !secret && (onlyLogin || !said.has(saysPurpose&^(saysLogin|saysSignup)))
 	)
 	for _, rule := range []struct {
 		points float64
@@ -58,11 +64,11 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		{+1, r.perishable && (l.Button || (worded | l.wider).has(saysPurpose|saysLink))},
 		// The mail has one thing to offer.
 		{+1, l.sole && r.purposePoints(worded) > 3},
-		{+1.5, l.sole && secret && r.sense.has(saysPurpose)},
+		{+1.5, l.sole && secret && (r.sense | l.target.sense).has(saysPurpose)},
 		// There are no words to go by.
 		{+3, r.unlisted && (few && secret || l.sole && l.target.key == keyOpaque && subject.has(saysPurpose))},
 		// It reports what is done already.
-		{-6, subject.has(saysNotice) && !fleeting && !worded.has(saysVerify|saysConfirm)},
+		{-6, subject.has(saysNotice) && !fleeting && !verifies},
 		// It confirms an order or sells something.
 		{-4, worded.has(saysTrade) && !said.has(saysAuth|saysPassword)},
 		{-3, secret && r.trading && !said.has(saysAuth|saysInvite|saysPassword)},
@@ -71,7 +77,7 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		{-1, everyday && !fleeting},
 		{-1.5, everyday && !r.perishable && !r.sense.has(saysIgnore) && !subject.has(saysLogin)},
 		// It is one link of a newsletter or an alert.
-		{-1.5, !secret && !r.perishable && !subject.has(saysPurpose) && !said.has(saysVerify|saysConfirm) && (!few || r.sense.has(saysDeny))},
+		{-1.5, !secret && !r.perishable && !subject.has(saysPurpose) && !said.has(saysVerify|saysConfirm) && (!few || alarmed)},
 	} {
 		if rule.holds {
 			points += rule.points

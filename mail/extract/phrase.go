@@ -43,7 +43,7 @@ func (s *sheet) phrases() []phrase {
 		}
 		said := s.sentences[p.sentence].sense
 		// Most passwords last, and are no one-time code.
-		if p.sense.has(saysCode|saysOTP) || p.sense.has(saysSecure) || said.has(saysEnter|saysExpiry) && !said.has(saysReset) {
+		if p.sense.has(saysCode|saysOTP) || p.sense.has(saysSecure) || said.has(saysEnter|saysExpiry|saysConfirm) && !said.has(saysReset) {
 			p.grade = gradeOf(p.sense, said)
 			found = append(found, p)
 		}

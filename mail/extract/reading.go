@@ -3,6 +3,7 @@ package extract
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"example.com/cubby/mail/parse"
 )
@@ -17,17 +18,21 @@ type reading struct {
 	perishable    bool   // it says that a link expires
 	trading       bool   // it is about an order, a booking or a meeting
 	priced        bool   // it shows a currency sign
+	terse         bool   // it is no longer than a text message or two
+	linked        bool   // it has a primary link, which is reason enough to send it
 	unlisted      bool   // it is short, has no prices, and is in no language of the table
 }
 
 func read(m *parse.Message, body *parse.Page) Extracted {
 	r := newReading(m, body)
+	var found Extracted
+	found.Links, found.PrimaryLink = r.links()
+	r.linked = found.PrimaryLink != nil
 	ranked := r.guesses()
-	found := Extracted{OTP: chooseCode(ranked), OTPCandidates: make([]Candidate, len(ranked))}
+	found.OTP, found.OTPCandidates = chooseCode(ranked), make([]Candidate, len(ranked))
 	for i, g := range ranked {
 		found.OTPCandidates[i].Value = g.value
 	}
-	found.Links, found.PrimaryLink = r.links()
 	return found
 }
 
@@ -48,6 +53,7 @@ func newReading(m *parse.Message, body *parse.Page) *reading {
 	r.trading = r.subject.sense.has(saysTrade) ||
 		r.body.count(saysTrade) > 1 && !r.subject.sense.has(saysAuth|saysOTP|saysPassword)
 	r.priced = strings.ContainsFunc(r.body.text, currency)
+	r.terse = len(r.body.text) < 1000 && utf8.RuneCountInString(r.body.text) <= 320
 	r.unlisted = len(r.body.text) < 3000 && r.subject.common+r.body.common < 2 && !r.priced && !r.trading
 	return r
 }

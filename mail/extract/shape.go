@@ -31,6 +31,11 @@ type token struct {
 
 func (t token) numeric() bool { return runEnd(t.value, 0, digit) == len(t.value) }
 
+// unlikeProse reports whether the token has digits and no small letters, as no word or commit has.
+func (t token) unlikeProse() bool {
+	return t.value == strings.ToUpper(t.value) && strings.ContainsAny(t.value, "0123456789")
+}
+
 // tokens yields what could be a code, leaving out the parts of dates, times,
 // prices, telephone numbers and names of files.
 func (s *sheet) tokens() iter.Seq[token] {

@@ -104,13 +104,13 @@ func (s *sheet) splitSentences() {
 
 // sentenceEnd returns where the sentence, line or cell that begins at start ends.
 func sentenceEnd(text string, start int) int {
-	const wrapped, longest = 45, 600 // bytes
+	const longest = 600 // bytes
 	line := start
 	for i, r := range text[start:] {
 		i += start
 		switch r {
 		case '\n':
-			if i-line < wrapped || !unicode.IsLower(runeAt(text, i+1)) {
+			if !continued(text, line, i) {
 				return i + 1
 			}
 			line = i
@@ -132,9 +132,16 @@ func sentenceEnd(text string, start int) int {
 	return len(text)
 }
 
-// abbreviation reports whether the full stop at i is like that of "No. 5".
+// continued reports whether the sentence on the line from start to end goes on below.
+func continued(text string, start, end int) bool {
+	const wrapped = 45 // bytes
+	next := runeAt(text, end+1)
+	return end-start >= wrapped && (unicode.IsLower(next) || runeBefore(text, end) == '、' && unicode.IsLetter(next))
+}
+
+// abbreviation reports whether the full stop at i is like that of "No. 5" or "el. paštas".
 func abbreviation(text string, i int) bool {
-	if byteAt(text, i+1) != ' ' || !digit(byteAt(text, i+2)) {
+	if byteAt(text, i+1) != ' ' || !digit(byteAt(text, i+2)) && !unicode.IsLower(runeAt(text, i+2)) {
 		return false
 	}
 	for range 4 {
@@ -150,6 +157,13 @@ func abbreviation(text string, i int) bool {
 // sentenceAt returns the index of the sentence that holds offset i.
 func (s *sheet) sentenceAt(i int) int {
 	return max(0, sort.Search(len(s.sentences), func(n int) bool { return s.sentences[n].start > i })-1)
+}
+
+// clauseStart returns where the clause that holds offset i begins.
+func (s *sheet) clauseStart(i int) int {
+	start := s.sentences[s.sentenceAt(i)].start
+	comma := max(strings.LastIndex(s.text[start:i], ", "), strings.LastIndex(s.text[start:i], "，"))
+	return start + comma + 1
 }
 
 // around returns the senses of the sentences from first to last, as far as they exist.

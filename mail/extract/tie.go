@@ -45,11 +45,13 @@ func (s *sheet) tieAfter(name phrase, p *spot) float64 {
 	away := p.sentence - name.sentence
 	if away == 0 {
 		switch {
-		case s.blank(name.end, p.start), p.numeric() && s.adjacent(name.end, p.start),
+		case s.blank(name.end, p.start), p.unlikeProse() && s.adjacent(name.end, p.start),
 			p.announced && s.lettersBetween(name.end, p.start, 16) < 16:
 			return tieDirect
-		case p.announced, p.emphasised, p.closes && p.shape == shapeUsual, s.adjacent(name.end, p.start):
+		case p.announced, p.emphasised, p.closes && (p.shape == shapeUsual || s.adjacent(name.end, p.start)):
 			return tieNear
+		case p.shape != shapeUsual && s.clauseStart(p.start) > name.end: // "never share the code, or call 7726"
+			return 0
 		}
 		return tieLoose
 	}
@@ -111,7 +113,9 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 	// "Use the button below" speaks of no code.
 	linking := func(said sense) bool { return said.has(saysLink) && len(w.body.links) > 0 }
 	setOff := p.alone() || p.announced && p.closes
-	purposeful := said.has(saysAuth|saysSecure|saysConfirm|saysExpiry) || w.subject.sense.has(saysAuth) || w.heading >= gradeLikely
+	guessing := w.unlisted && (!w.linked || p.alone() && p.striking())
+	purposeful := said.has(saysAuth|saysSecure|saysConfirm|saysExpiry) || w.subject.sense.has(saysAuth) || w.heading >= gradeLikely ||
+		w.terse && p.ordered && p.shape == shapeUsual && !w.sense.has(saysOther)
 	switch {
 	case purposeful && (p.ordered || setOff && said.has(saysEnter) && !linking(said)):
 		return gradeLikely, tieNear
@@ -119,13 +123,15 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 		return gradePlain, tieNear
 	case p.shape == shapeUsual && (p.opens || p.announced) && next.has(saysExpiry) && next.has(saysIgnore):
 		return gradePlain, tieNear
-	case w.unlisted && (setOff && p.shape == shapeUsual || p.alone() && p.emphasised):
+	case guessing && (setOff && p.shape == shapeUsual || p.alone() && p.emphasised):
+		return gradePlain, tieNear
+	case p.alone() && w.heading == gradePlain && p.shape == shapeUsual && w.terse:
 		return gradePlain, tieNear
 	case p.alone() && w.heading != gradeForeign && (p.striking() || p.sentence < 4):
 		return w.heading, tieLoose
 	case p.alone() && p.striking() && w.sense.has(saysAuth) && w.sense.has(saysOneTime) && !linking(w.sense):
 		return gradeLikely, tieLoose
-	case w.unlisted && (p.alone() || p.shape == shapeUsual):
+	case guessing && (p.alone() || p.shape == shapeUsual):
 		return gradePlain, tieLoose
 	}
 	return gradeForeign, 0

@@ -7,8 +7,10 @@ type weigher struct {
 	*reading
 	sheet   *sheet
 	phrases []phrase
-	// The latest token that a phrase clearly named, and its score.
+	numbers int // how many could be the code, counted only in a terse mail
+	// The latest token that a phrase clearly named, that phrase, and the score.
 	named      token
+	namedBy    phrase
 	namedScore float64
 }
 
@@ -38,6 +40,9 @@ func (w *weigher) weigh(t token) float64 {
 		return 0
 	}
 	score := shapePoints[t.shape] + p.tie + gradePoints[p.name.grade]
+	if w.unmistakable(&p) {
+		score += 1.5
+	}
 	if p.alone() {
 		score++
 	}
@@ -56,9 +61,31 @@ func (w *weigher) weigh(t token) float64 {
 	return w.share(&p, score)
 }
 
+// unmistakable reports whether a token can hardly be anything else, although its
+// shape or its tie is weak: an odd one named outright in a mail about signing
+// in, or a number in the very sentence where a text message speaks of a code.
+func (w *weigher) unmistakable(p *spot) bool {
+	if !p.name.written() {
+		return false
+	}
+	if p.shape <= shapeOdd {
+		return p.tie == tieDirect && p.value == strings.ToUpper(p.value) && w.sense.has(saysAuth|saysConfirm|saysOneTime)
+	}
+	s := w.sheet
+	if w.numbers != 1 || p.tie == tieDirect || !p.numeric() || p.name.sentence != p.sentence {
+		return false
+	}
+	// In a listed language, a number that nothing announces is more often a place or a telephone.
+	smallPrint := senseOf(s.within(p.end, len(s.text))).has(saysOneTime)
+	return p.announced || p.opens || (p.closes || p.name.grade > gradePlain) && (s.common == 0 || smallPrint)
+}
+
 // share settles a phrase among the tokens that follow it. The first takes it;
 // but the items of a list all score alike, so that none is chosen.
 func (w *weigher) share(p *spot, score float64) float64 {
+	if p.name.written() && p.name == w.namedBy && w.named.end <= p.name.start && !p.announced && !w.sheet.blank(p.name.end, p.start) {
+		return score - 2 // "4821 is the code for 7712"
+	}
 	if p.name.written() && p.name.end <= w.named.start {
 		if len(w.named.value) == len(p.value) && w.sheet.adjacent(w.named.end, p.start) {
 			w.named = p.token
@@ -67,7 +94,7 @@ func (w *weigher) share(p *spot, score float64) float64 {
 		return score - 2
 	}
 	if p.tie >= tieNear && p.shape > shapeOdd {
-		w.named, w.namedScore = p.token, score
+		w.named, w.namedBy, w.namedScore = p.token, p.name, score
 	}
 	return score
 }
