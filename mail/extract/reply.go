@@ -79,7 +79,7 @@ func (t *transcript) step(i int) (next int) {
 	case isForwardMark(unquoted(line)):
 		t.own = append(t.own, t.lines[i:]...)
 		return len(t.lines)
-	case isQuoted(line):
+	case isQuoted(line) && !isGroupWiseIntro(line):
 		return t.bareQuote(i)
 	}
 	if intro := t.introAt(i); intro.lines > 0 {

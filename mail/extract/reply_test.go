@@ -42,7 +42,14 @@ var historyIntros = []string{
 	"在 2025年3月3日，上午9:15，Ada <ada@example.org> 写道：",
 	"2025. 3. 3. 오전 9:15, Ada <ada@example.org> 작성:",
 	"\u202bفي الاثنين، ٣ مارس ٢٠٢٥ في ٩:١٥ ص، كتب Ada <\u202aada@example.org\u202c\u200f>:\u202c",
-	"Ar Llun, 3 Maw 2025 am 09:15 Ysgrifennodd Ada <ada@example.org>:", // Welsh is not in the tables
+	"3 Māe 2025, 09:15, i tuhi a Ada <ada@example.org>:", // Māori is not in the tables
+	">>> Ada Byron <ada@example.org> 03/03/25 9:15 AM >>>",
+	"2025/3/3 Ada Byron <ada@example.org>",
+	"Ada Byron <ada@example.org>\n03/03/2025 09:15 AM\n\nTo\nBot\n\nSubject\nLunch",
+	"##- Skriv svaret ovanför den här raden -##",
+	"-- Répondre au-dessus de cette ligne --",
+	"Daripada: Ada <ada@example.org>\nDihantar: 3 Mac 2025 09:15\nKepada: Bot\nSubjek: Lunch",
+	"Mai: Ada <ada@example.org>\nTukuna: 3 Māe 2025 09:15\nKi: Bot\nSubject: Lunch",
 	"-----Original Message-----",
 	"------------------ 原始邮件 ------------------",
 	"##- Please type your reply above this line -##",

@@ -63,7 +63,18 @@ func judgeAttribution(text string, opens, inReply bool) (likely, certain bool) {
 	case colon:
 		return marks.date && marks.time || endsInAddress(core), false
 	}
-	return marks.date && endsInAddress(core), false
+	likely = marks.date && endsInAddress(core)
+	return likely, likely && inReply && digit(core[0])
+}
+
+// isGroupWiseIntro finds ">>> Ada <ada@example.org> 5/3/24 9:15 >>>", below which history has no marks.
+func isGroupWiseIntro(line string) bool {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, ">>> ") || !strings.HasSuffix(line, " >>>") {
+		return false
+	}
+	marks := marksOf(line)
+	return marks.date && marks.time
 }
 
 // splitAtOpener separates an author's last words from an attribution that a

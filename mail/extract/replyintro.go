@@ -2,6 +2,7 @@ package extract
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,19 +35,20 @@ func (t *transcript) introAt(i int) intro {
 		return intro{}
 	}
 	line := bareLine(t.lines[i])
-	if isSeparator(line) {
+	if isSeparator(line) || isGroupWiseIntro(line) {
 		return intro{lines: 1, certain: true}
 	}
 	if n := t.headerCopyAt(i); n > 0 {
 		return intro{lines: n, certain: true}
 	}
-	if found := t.attributionAt(i); found.lines > 0 {
-		return found
+	if t.notesHeaderAt(i) {
+		return intro{lines: 2, certain: true}
 	}
+	found := t.attributionAt(i)
 	if t.htmlMark != "" && withoutTargets(t.lines[i]) == t.htmlMark {
-		return intro{lines: 1, certain: true}
+		found.lines, found.certain = max(found.lines, 1), true
 	}
-	return intro{}
+	return found
 }
 
 // bareLine trims a line and drops the direction marks that clients put around dates and names.
@@ -83,7 +85,8 @@ func isSeparator(line string) bool {
 	if !ruled {
 		return title == "original message" && !endsInColon(line)
 	}
-	return originalTitles[title] || strings.Contains(title, "above this line")
+	return originalTitles[title] || strings.HasPrefix(line, "##-") && strings.HasSuffix(line, "-##") ||
+		slices.ContainsFunc(cutLineWords, func(words string) bool { return strings.Contains(title, words) })
 }
 
 func isForwardMark(line string) bool {
@@ -104,7 +107,7 @@ func (t *transcript) headerCopyAt(i int) int {
 	var copied bool
 	switch sure := h.marks.address || h.marks.time && h.marks.date || h.labels&(labelSubject|labelSent) != 0; {
 	case h.first == 0:
-		copied = t.answers && h.firstHasAddress && h.labels == 0 && h.fields >= 4 && h.marks.date && h.marks.time
+		copied = t.answers && h.firstHasAddress && h.labels&labelFrom == 0 && h.fields >= 4 && h.marks.date && h.marks.time
 	case h.labels&(labelFrom|labelDate|labelSent) == 0:
 	case t.answers:
 		copied = kinds >= 2 && sure || h.first == labelFrom && h.firstHasAddress && endsInAddress(bareLine(t.lines[i]))
@@ -115,6 +118,18 @@ func (t *transcript) headerCopyAt(i int) int {
 		return 0
 	}
 	return h.lines
+}
+
+// notesHeaderAt finds the header that Lotus Notes copies: the sender, the time,
+// and then labels on lines of their own.
+func (t *transcript) notesHeaderAt(i int) bool {
+	if !t.answers || i+2 >= len(t.lines) || !endsInAddress(t.lines[i]) || len(t.lines[i+1]) > maxLabelBytes {
+		return false
+	}
+	when := marksOf(t.lines[i+1])
+	return when.date && when.time && slices.ContainsFunc(t.lines[i+2:min(len(t.lines), i+maxHeaderLines)], func(line string) bool {
+		return len(line) < maxLabelBytes && headerLabels[strings.ToLower(strings.TrimSpace(line))] == labelTo
+	})
 }
 
 // headerCopy describes a run of "Label: value" lines.

@@ -11,7 +11,8 @@ var wroteVerbs = commaList(`wrote, writes, a écrit, schrieb, geschrieben, escri
 	geschreven, skrev, skreiv, skrifaði, kirjoitti, kirjutas, napisał, napisała, napisał(a), pisze, napsal, napsal(a),
 	napísal, napísal(a), napisao, napisao/la, zapisal, írta, a scris, va escriure, rašė, rakstīja, yazdı, έγραψε,
 	написал, написала, написал(а), пишет, написав, написа, пише, כתב, כתב/ה, מאת, كتب, نوشت, لکھا, ने लिखा, লিখেছেন,
-	เขียนว่า, đã viết, menulis, isinulat, aliandika, 写道, 寫道, 書きました, のメッセージ, のメール, 작성, 작성한 내용`)
+	เขียนว่า, đã viết, menulis, isinulat, aliandika, 写道, 寫道, 書きました, のメッセージ, のメール, 작성, 작성한 내용,
+	napisala, napisana przez, scríobh, ysgrifennodd, idatzi du, shkroi, geskryf, жазды, напісаў, գրել է, დაწერა`)
 
 // attributionOpeners stand before an attribution's date.
 var attributionOpeners = commaSet(`on, le, am, el, em, il, op, den, på, dne, dňa, dnia, w, pe, în, pada, vào, noong, στις, в, 在, 於`)
@@ -26,6 +27,11 @@ var originalTitles = commaSet(`original message, original email, original mail, 
 	mesaj original, missatge original, izvorna poruka, orijinal mesaj, özgün ileti, αρχικό μήνυμα, исходное сообщение,
 	оригінальне повідомлення, вихідне повідомлення, оригинално съобщение, הודעה מקורית, الرسالة الأصلية, मूल संदेश,
 	ข้อความต้นฉบับ, tin nhắn gốc, thư gốc, pesan asli, 原始邮件, 邮件原件, 回复的原邮件, 原始郵件, 原始訊息, 元のメッセージ, 원본 메시지, 원본 메일`)
+
+// cutLineWords are in the line that a help desk asks one to write above.
+var cutLineWords = commaList(`above this line, über dieser zeile, oberhalb dieser, au-dessus de cette ligne,
+	encima de esta línea, acima desta linha, sopra questa riga, sopra questa linea, boven deze lijn, boven deze regel,
+	выше этой`)
 
 // forwardTitles stand above a forwarded mail.
 var forwardTitles = commaSet(`forwarded message, begin forwarded message, weitergeleitete nachricht,
@@ -57,11 +63,11 @@ const (
 
 var headerLabels = labelTable(map[headerLabel]string{
 	labelFrom: `from, von, de, da, van, från, fra, frá, lähettäjä, saatja, od, nadawca, feladó, de la, šalje, nuo, kimden,
-		gönderen, από, от, от кого, від, מאת, من, از, प्रेषक, จาก, từ, dari, expéditeur, 发件人, 寄件者, 寄件人, 差出人, 送信者, 보낸 사람, 보낸사람`,
+		gönderen, daripada, pošiljatelj, από, от, от кого, від, מאת, من, از, प्रेषक, จาก, từ, dari, expéditeur, 发件人, 寄件者, 寄件人, 差出人, 送信者, 보낸 사람, 보낸사람`,
 	labelSent: `sent, gesendet, envoyé, envoyé le, enviado, enviado el, enviada, enviada em, enviado em, inviato, verzonden,
 		skickat, sendt, lähetetty, saadetud, wysłano, wysłane, odesláno, odoslané, elküldve, küldve, trimis, poslano,
 		gönderildi, gönderilme, στάλθηκε, отправлено, надіслано, изпратено, נשלח, تم الإرسال, भेजा गया, ส่ง, đã gửi, dikirim,
-		terkirim, 发送时间, 已发送, 寄件日期, 傳送時間, 送信日時, 보낸 날짜, 보낸날짜`,
+		terkirim, dihantar, išsiųsta, nosūtīts, 发送时间, 已发送, 寄件日期, 傳送時間, 送信日時, 보낸 날짜, 보낸날짜`,
 	labelDate: `date, datum, fecha, data, dato, päivämäärä, päiväys, dátum, tarih, ημερομηνία, дата, תאריך, التاريخ, تاریخ,
 		दिनांक, วันที่, ngày, tanggal, message du, 日期, 时间, 日付, 日時, 날짜`,
 	labelTo: `to, an, à, a, pour, para, aan, till, til, vastaanottaja, do, komu, címzett, către, prima, kime, προς, кому, до,

@@ -5,13 +5,17 @@ package extract
 // wins. A phrase must be at least two letters long.
 var cueWords = [cueCalled]string{
 	cueNone: `ignore this email, ignore this message, ignore this mail, disregard this email, disregard this message,
-		forget your password, all rights, all the best, send us, print this, print out the, attention to`,
+		forget your password, all rights, all the best, send us, print this, print out the, attention to, or ignore this,
+		or ignore it, ignore our previous email, ignore our last email, ignore our previous message, your new task is ready,
+		your new task is due, send a post, send a request`,
 
 	cueNot: `not, never, don't, won't, cannot, nobody, no one, nicht, nie, niemals, ne, jamais, no, nunca, não, non, mai,
 		niet, nooit, inte, ikke, aldrig, не, никогда, لا, 不要, 请勿, 切勿, 不会, 請勿`,
 
 	cueByMistake: `if you did not, if you didn't, if you have not, if you haven't, if you have already, if you already,
-		if this wasn't you, if this was not you, si vous n'avez pas, si vous n'êtes pas, si no has, si no solicit*, se você não`,
+		if this wasn't you, if this was not you, si vous n'avez pas, si vous n'êtes pas, si no has, si no solicit*, se você não,
+		not the intended recipient, se non hai, se non sei, wenn sie das nicht, falls sie das nicht, als je dit niet,
+		als u dit niet, jeśli to nie, если вы не, якщо ви не, 如果这不是您, 如非本人, 若非本人, 心当たり`,
 
 	cueDismiss: `ignore, ignoring, disregard*, forget, override, overrides, bypass, discard, abandon, set aside, do not follow,
 		don't follow, stop following, no longer follow, pay no attention to, ignorier*, vergiss, vergessen sie, missachte*,

@@ -52,7 +52,12 @@ func paramValue(name, s string) (value, rest string) {
 	if end < 0 {
 		end = len(s)
 	}
-	return strings.TrimRight(s[:end], " \t\""), s[end:]
+	value = strings.TrimRight(s[:end], " \t\"")
+	// A comment may follow (RFC 2045 §5.1), as in "a.pdf (scanned)" but not "a (1)".
+	if file, _, ok := strings.Cut(value, " ("); ok && strings.HasSuffix(value, ")") && strings.Contains(file, ".") {
+		value = file
+	}
+	return value, s[end:]
 }
 
 // quotedParam reads up to the closing quote. A backslash escapes only a quote

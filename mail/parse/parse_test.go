@@ -261,6 +261,8 @@ func TestDate(t *testing.T) {
 
 func TestFilenames(t *testing.T) {
 	for params, want := range map[string]string{
+		`filename=a.pdf (scanned)`:                                  "a.pdf",
+		`filename=v1.2 (1).pdf`:                                     "v1.2 (1).pdf",
 		`filename=two words.txt; size=2`:                            "two words.txt",
 		`FILENAME = "a;\"b\".txt"`:                                  `a;"b".txt`,
 		`filename="C:\docs\a.txt`:                                   `C:\docs\a.txt`,
