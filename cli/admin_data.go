@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"example.com/cubby/server/admin"
@@ -66,6 +67,7 @@ func (*adminCompactCommand) Run(e *env, a *adminCommand) error {
 	if err != nil {
 		return err
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(25)) // each large mail passes through memory, and a VPS has little
 	m := e.startMeter()
 	done, err := admin.Compact(e.ctx, cfg.Data, m.set)
 	if m.stop(); err != nil {
