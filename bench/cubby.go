@@ -52,6 +52,7 @@ type given struct {
 	APIKey                   string `json:"api_key"`
 	HumanToken               string `json:"human_token"`
 	AccessToken              string `json:"access_token"`
+	OrgID                    string `json:"org_id"`
 	ConvKey                  string `json:"conv_key"`
 	ThreadID                 string `json:"thread_id"`
 	Inbox                    struct{ Address string }
