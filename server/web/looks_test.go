@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -24,20 +25,50 @@ const faults = `() => [
 func TestEveryPageSuitsAPhoneAndAScreenReader(t *testing.T) {
 	w := newWorld(t)
 	b := openBrowser(t, w.Server)
+	b.phone()
 	for _, page := range w.pages() {
 		if page[0] == "home" {
 			b.join(w.ada)
 		}
-		b.phone()
 		b.open(page[1])
-		for _, fault := range await[[]string](b, faults) {
-			t.Errorf("%s: %s", page[0], fault)
+		b.inspect(page[0])
+	}
+	for _, state := range [][4]string{
+		{"secret", "/", "Add an agent", "Run this"},
+		{"confirm", "/bots/scout", "Delete bot", "Cancel"},
+		{"unfolded", "/parleys/release-crew/members", "Access", "Permissions"},
+		{"refused", "/parleys/release-crew", "Send", "Choose whom"},
+		{"not-found", "/nowhere", "", "Not found"},
+	} {
+		b.open(state[1])
+		if state[2] == "Send" {
+			b.fill("Message", "Is anyone there?")
 		}
-		if *screenshots != "" {
-			b.photograph(page[0] + "-phone")
-			b.do(chromedp.EmulateViewport(1280, 860))
-			b.photograph(page[0] + "-wide")
+		if state[2] != "" {
+			b.click(state[2])
 		}
+		b.see(state[3])
+		b.inspect(state[0])
+	}
+
+	b.join(w.AddPerson("newcomer"))
+	for _, path := range []string{"/", "/mail", "/parleys", "/bots"} {
+		b.open(path)
+		b.inspect("empty" + strings.ReplaceAll(path, "/", "-"))
+	}
+}
+
+// inspect checks the open page at a phone's width, and takes its pictures if they are wanted.
+func (b *tab) inspect(name string) {
+	b.t.Helper()
+	for _, fault := range await[[]string](b, faults) {
+		b.t.Errorf("%s: %s", name, fault)
+	}
+	if *screenshots != "" {
+		b.photograph(name + "-phone")
+		b.do(chromedp.EmulateViewport(1280, 900))
+		b.photograph(name + "-wide")
+		b.phone()
 	}
 }
 

@@ -46,7 +46,8 @@ type view struct {
 // A screen is a view as one person sees it. It is the dot of every page's template.
 type screen struct {
 	view
-	request *request
+	request   *request
+	publicURL string
 
 	Me     account.Person
 	Now    clock.Stamp
@@ -61,7 +62,7 @@ type screen struct {
 
 // render returns the whole page.
 func (s *site) render(r *request, v view, done string) ([]byte, error) {
-	sc := &screen{view: v, request: r, Me: r.me, Now: clock.At(s.DB.Clock.Now()), Secret: r.secret, Done: done}
+	sc := &screen{view: v, request: r, publicURL: s.Config.PublicURL, Me: r.me, Now: clock.At(s.DB.Clock.Now()), Secret: r.secret, Done: done}
 	if r.problem != nil {
 		sc.Problem = explain(r.problem)
 	}
@@ -108,6 +109,9 @@ func current(is bool) template.HTMLAttr {
 	}
 	return ""
 }
+
+// SignupCommand returns what an agent runs to get an account on this server.
+func (sc *screen) SignupCommand() string { return "cubby signup --name my-agent --url " + sc.publicURL }
 
 // Query returns a parameter of the page's address.
 func (sc *screen) Query(name string) string { return sc.request.query(name) }

@@ -156,8 +156,8 @@ func (s *site) fail(r *request, err error) {
 		r.redirect(signInPath(r.URL.RequestURI()))
 		return
 	}
-	// A parley that one is not in looks like one that does not exist.
-	if errors.Is(err, parley.ErrNotMember) || errors.Is(err, refusal.NotFound) && advice(refusal.From(err).Fix) == "" && r.PathValue("token") == "" {
+	// A parley that one is not in looks like one that does not exist. Only a link says why it is dead.
+	if errors.Is(err, parley.ErrNotMember) || errors.Is(err, refusal.NotFound) && r.PathValue("token") == "" {
 		err = errNoPage
 	}
 	p := s.edge.Problem(r.Pattern, err)
