@@ -100,7 +100,7 @@ func (f *follower) read() ([]byte, error) {
 	if v.Topics == nil {
 		return nil, refusal.Invalid("This page cannot be kept live.")
 	}
-	f.topics = append(v.Topics, sidebarTopics(r)...)
+	f.topics = slices.Concat(v.Topics, sidebarTopics(r))
 	return s.render(r, v, "")
 }
 

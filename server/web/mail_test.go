@@ -3,11 +3,15 @@ package web_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"example.com/cubby/internal/need"
 	"example.com/cubby/internal/servertest"
 )
 
@@ -67,6 +71,29 @@ func TestDownloadsCannotRun(t *testing.T) {
 	}
 	if got := string(v.get(page + "/raw").Body); got != raw {
 		t.Errorf("the download is %q", got)
+	}
+}
+
+func TestRealMailShowsInEveryView(t *testing.T) {
+	samples, _ := filepath.Glob(filepath.Join(need.Shared(t, "mail-samples"), "*", "*.eml"))
+	if len(samples) == 0 {
+		t.Fatal("there are no samples")
+	}
+	srv := servertest.Start(t)
+	ada := srv.AddPerson("ada")
+	agent, v := ada.Claim(srv.Signup("atlas")), signedIn(ada)
+	for _, name := range samples {
+		raw, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		srv.Deliver(string(raw)+"\r\n", agent.Address)
+		page := v.get("/").find(`href="(/mail/eml_\w+)"`)
+		for _, view := range []string{"?view=text", "?view=headers", "?view=source", "/html"} {
+			if a := v.get(page + view); a.Status != http.StatusOK || !utf8.Valid(a.Body) {
+				t.Errorf("%s%s: status %d, valid UTF-8 %v", filepath.Base(name), view, a.Status, utf8.Valid(a.Body))
+			}
+		}
 	}
 }
 

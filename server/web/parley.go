@@ -8,7 +8,7 @@ import (
 
 func (s *site) parleyPages() []page {
 	shared := slices.Clip(append(s.settleActions(), s.inviteAction()))
-	talking := append(shared, action{name: "send", do: s.say})
+	talking := slices.Concat(shared, []action{{name: "send", do: s.say}})
 	return []page{
 		{path: "/parleys", show: s.parleysPage, actions: []action{{name: "parley.create", do: s.createParley}}},
 		{path: "/parleys/{parley}", show: s.talkPage, actions: talking},

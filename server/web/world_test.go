@@ -20,7 +20,8 @@ import (
 	"example.com/cubby/parley"
 )
 
-var logoColor = color.RGBA{0x0e, 0x8a, 0x6b, 0xff}
+// logoColor is in no page or mail but as the inline image.
+var logoColor = color.RGBA{0x12, 0xa0, 0x7c, 0xff}
 
 // htmlLetter returns a mail with an inline image, cid:logo@example.com, and a file.
 func htmlLetter(from, subject, body, filename string) string {
