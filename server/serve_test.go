@@ -27,7 +27,9 @@ func serve(t *testing.T, args ...string) (ready server.Ready, stop func() string
 	ctx, signal := context.WithCancel(t.Context())
 	path, exit := filepath.Join(t.TempDir(), "ready.json"), make(chan int, 1)
 	var out, logs bytes.Buffer
-	go func() { exit <- cli.Run(ctx, append(append(anyPorts, "--ready-file", path), args...), nil, &out, &logs) }()
+	go func() {
+		exit <- cli.Run(ctx, append(append(anyPorts, "--ready-file", path), args...), nil, &out, &logs)
+	}()
 	stop = sync.OnceValue(func() string {
 		signal()
 		code := <-exit

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -56,6 +57,7 @@ type Server struct {
 
 	certs    *certs.Keeper
 	smtp     *smtpd.Server
+	visits   visits
 	ctx      context.Context // ends when the server begins to stop
 	stop     context.CancelCauseFunc
 	workers  sync.WaitGroup
@@ -191,8 +193,8 @@ func (s *Server) Wait(ctx context.Context) error {
 func (s *Server) Close() error {
 	s.once.Do(func() {
 		s.stop(nil)
-		for i := len(s.cleanups) - 1; i >= 0; i-- {
-			s.closeErr = errors.Join(s.closeErr, s.cleanups[i]())
+		for _, cleanup := range slices.Backward(s.cleanups) {
+			s.closeErr = errors.Join(s.closeErr, cleanup())
 		}
 	})
 	return s.closeErr

@@ -108,7 +108,7 @@ func (r *replacement) end() {
 // Restore replaces the file at path with a copy of backup, once that has
 // passed [Verify] and prepare has had its turn with it. It returns where the
 // replaced file is kept, or "" if there was none.
-func Restore(ctx context.Context, path, backup string, progress Progress, prepare func(copy string, sealed bool) error) (kept string, err error) {
+func Restore(ctx context.Context, path, backup string, progress Progress, prepare func(path string, sealed bool) error) (kept string, err error) {
 	if SameFile(path, backup) {
 		return "", fmt.Errorf("%s is the data file itself: name the backup", backup)
 	}

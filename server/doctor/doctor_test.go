@@ -1,4 +1,4 @@
-package doctor
+package doctor_test
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -19,7 +18,9 @@ import (
 
 	"example.com/cubby/config"
 	"example.com/cubby/internal/dnstest"
+	"example.com/cubby/internal/servertest"
 	"example.com/cubby/server/certs"
+	"example.com/cubby/server/doctor"
 )
 
 const (
@@ -29,11 +30,11 @@ const (
 )
 
 // vps returns a running server at 203.0.113.7 under these records. Every probe fails, and none leaves the test.
-func vps(t *testing.T, records ...string) (Patient, *dnstest.Server) {
+func vps(t *testing.T, records ...string) (doctor.Patient, *dnstest.Server) {
 	dns, cfg := dnstest.Start(t, records...), config.Default()
 	cfg.Domain, cfg.PublicURL, cfg.Mail.Resolver = domain, "https://"+domain, dns.Addr
 	cfg.Data, cfg.MinFreeMB = filepath.Join(t.TempDir(), "cubby.db"), 0
-	return Patient{Config: cfg, Now: time.Now(), Running: true, HTTP: "[::]:443", SMTP: "[::]:25", Machine: Machine{
+	return doctor.Patient{Config: cfg, Now: time.Now(), Running: true, HTTP: "[::]:443", SMTP: "[::]:25", Machine: doctor.Machine{
 		Addresses: []netip.Addr{netip.MustParseAddr("203.0.113.7")},
 		Dial:      func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("blocked") },
 		ClockSet:  func() (bool, bool) { return true, true },
@@ -41,21 +42,21 @@ func vps(t *testing.T, records ...string) (Patient, *dnstest.Server) {
 }
 
 // expect wants a finding that matches "level check: words", and no other failure.
-func expect(t *testing.T, p Patient, want string) {
+func expect(t *testing.T, p doctor.Patient, want string) {
 	t.Helper()
 	head, words, _ := strings.Cut(want, ": ")
-	findings := Examine(t.Context(), p)
-	matches := func(f Finding) bool {
+	findings := doctor.Examine(t.Context(), p)
+	matches := func(f doctor.Finding) bool {
 		return string(f.Level)+" "+f.Check == head && strings.Contains(f.Message+" "+f.Fix, words)
 	}
 	if !slices.ContainsFunc(findings, matches) {
 		t.Errorf("no finding %q in %+v", want, findings)
 	}
 	for _, f := range findings {
-		if (f.Level == OK) != (f.Fix == "") {
+		if (f.Level == doctor.OK) != (f.Fix == "") {
 			t.Errorf("a finding has a fix unless all is well: %+v", f)
 		}
-		if f.Level == Failed && !strings.HasPrefix(want, "failed") {
+		if f.Level == doctor.Failed && !strings.HasPrefix(want, "failed") {
 			t.Errorf("a false alarm: %+v", f)
 		}
 	}
@@ -100,16 +101,12 @@ func TestBehindNATOnlyAGreetingProvesTheAddress(t *testing.T) {
 	p, _ := vps(t, rightA, rightMX)
 	p.Addresses = []netip.Addr{netip.MustParseAddr("10.0.0.5")}
 	expect(t, p, "unknown A: NAT")
-	p.Dial = func(_ context.Context, _, address string) (net.Conn, error) {
+	mapped := servertest.Start(t, func(c *config.Config) { c.Domain, c.Mail.VerifySenders = domain, new(false) })
+	p.Dial = func(_ context.Context, network, address string) (net.Conn, error) {
 		if address != "203.0.113.7:25" {
 			return nil, errors.New("blocked")
 		}
-		ours, theirs := net.Pipe()
-		go func() {
-			defer theirs.Close()
-			_, _ = io.WriteString(theirs, "220 "+domain+" ESMTP Service Ready\r\n")
-		}()
-		return ours, nil
+		return net.Dial(network, mapped.Ready.SMTP)
 	}
 	expect(t, p, "ok A: where this server answers")
 	expect(t, p, "unknown port 25: reaches itself")
@@ -118,7 +115,7 @@ func TestBehindNATOnlyAGreetingProvesTheAddress(t *testing.T) {
 func TestOnlyAVisitorProvesPort25(t *testing.T) {
 	p, _ := vps(t, rightA, rightMX)
 	expect(t, p, "unknown port 25: proves nothing")
-	p.LastVisit, p.LastVisitor = p.Now, "203.0.113.7" // an earlier probe of its own
+	p.LastVisit, p.LastVisitor = p.Now, "203.0.113.7" // a program on the same machine
 	expect(t, p, "unknown port 25: proves nothing")
 	p.LastVisitor = "198.51.100.9"
 	expect(t, p, "ok port 25: 198.51.100.9 connected")
@@ -183,14 +180,14 @@ func TestTheMachine(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer busy.Close()
-	for want, change := range map[string]func(*Patient){
-		"warning SMTP: only this machine": func(p *Patient) { p.SMTP = "127.0.0.1:25" },
-		"warning SMTP: senders use":       func(p *Patient) { p.SMTP = "[::]:1025" },
-		"failed disk: turned away":        func(p *Patient) { p.Config.MinFreeMB = 1<<31 - 1 },
-		"failed disk: last write":         func(p *Patient) { p.Failing = true },
-		"warning clock: set-ntp":          func(p *Patient) { p.ClockSet = func() (bool, bool) { return false, true } },
-		"warning public URL: plain HTTP":  func(p *Patient) { p.Config.PublicURL = "http://" + domain },
-		"failed SMTP: Another program": func(p *Patient) {
+	for want, change := range map[string]func(*doctor.Patient){
+		"warning SMTP: only this machine": func(p *doctor.Patient) { p.SMTP = "127.0.0.1:25" },
+		"warning SMTP: senders use":       func(p *doctor.Patient) { p.SMTP = "[::]:1025" },
+		"failed disk: turned away":        func(p *doctor.Patient) { p.Config.MinFreeMB = 1<<31 - 1 },
+		"failed disk: last write":         func(p *doctor.Patient) { p.Failing = true },
+		"warning clock: set-ntp":          func(p *doctor.Patient) { p.ClockSet = func() (bool, bool) { return false, true } },
+		"warning public URL: plain HTTP":  func(p *doctor.Patient) { p.Config.PublicURL = "http://" + domain },
+		"failed SMTP: Another program": func(p *doctor.Patient) {
 			p.Running, p.Config.HTTP.Listen, p.Config.SMTP.Listen = false, "127.0.0.1:0", busy.Addr().String()
 		},
 	} {
