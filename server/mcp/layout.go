@@ -17,9 +17,10 @@ import (
 const (
 	// maxShell is the most of a piece that may go to what cannot be cut.
 	maxShell = 20_000
-	// maxLongMembers is more than any object of ours has. A message's body with
-	// more, or nested too deep to repeat, is cut as one string of its JSON.
+	// No result of ours has as many long members or levels. Where a message's
+	// body has more, that part of it is cut as one string of its JSON.
 	maxLongMembers = 16
+	maxDepth       = 7
 	// markRoom is kept free for a [cutMark].
 	markRoom = 250
 )
@@ -39,20 +40,21 @@ type part struct {
 }
 
 func uncut(data []byte, units int) *part {
-	return &part{whole: data, units: units, shell: width(data), width: width(data)}
+	w := width(data)
+	return &part{whole: data, units: units, shell: w, width: w}
 }
 
 // layOut prepares valid, compact JSON for cutting. In no piece will its shell,
 // with those of the items inside it, be wider than allowance.
-func layOut(data []byte, allowance int) *part {
+func layOut(data []byte, allowance, depth int) *part {
 	p := &part{kind: data[0], shell: len(`""`), width: width(data)}
 	switch {
 	case p.kind == '"':
 		_ = json.Unmarshal(data, &p.text) // it is valid
-	case p.kind == '[' && allowance > 100:
-		p.layOutItems(data, allowance-len(`[,]`))
+	case p.kind == '[' && depth < maxDepth && allowance > 100:
+		p.layOutItems(data, allowance-len(`[,]`), depth)
 		return p
-	case p.kind == '{' && p.layOutMembers(data, allowance):
+	case p.kind == '{' && depth < maxDepth && p.layOutMembers(data, allowance, depth):
 		return p
 	default:
 		*p = part{kind: '"', text: string(data), shell: len(`""`), width: 2 * p.width}
@@ -61,13 +63,13 @@ func layOut(data []byte, allowance int) *part {
 	return p
 }
 
-func (p *part) layOutItems(data []byte, allowance int) {
+func (p *part) layOutItems(data []byte, allowance, depth int) {
 	var items []json.RawMessage
 	_ = json.Unmarshal(data, &items) // it is valid
 	for _, data := range items {
 		item := uncut(data, 1)
 		if item.width > allowance {
-			item = layOut(data, allowance)
+			item = layOut(data, allowance, depth+1)
 		}
 		p.parts, p.units = append(p.parts, item), p.units+item.units
 	}
@@ -75,12 +77,14 @@ func (p *part) layOutItems(data []byte, allowance int) {
 
 // layOutMembers keeps the shortest members whole, within a third of the
 // allowance, and reports whether the others can be cut.
-func (p *part) layOutMembers(data []byte, allowance int) bool {
+func (p *part) layOutMembers(data []byte, allowance, depth int) bool {
 	p.parts = members(data)
 	var long []*part
-	nested, kept := 1, 0
+	nested, kept := 0, 0
 	for _, m := range slices.SortedStableFunc(slices.Values(p.parts), func(a, b *part) int { return cmp.Compare(a.width, b.width) }) {
-		p.shell += width(quote(m.name)) + len(`:,`)
+		if p.shell += width(quote(m.name)) + len(`:,`); p.shell > allowance {
+			return false
+		}
 		if kept+m.width <= allowance/3 {
 			kept += m.width
 		} else if long = append(long, m); m.whole[0] != '"' {
@@ -89,12 +93,12 @@ func (p *part) layOutMembers(data []byte, allowance int) bool {
 	}
 	p.shell += kept
 	spare := allowance - p.shell - len(`""`)*len(long)
-	if spare < 0 || len(long) == 0 || len(long) > maxLongMembers {
+	if spare < 0 || len(long) > maxLongMembers {
 		return false
 	}
 	for _, m := range long {
 		name := m.name
-		*m = *layOut(m.whole, spare/max(1, nested-1))
+		*m = *layOut(m.whole, spare/max(1, nested), depth+1)
 		m.name, p.shell, p.units = name, p.shell+m.shell, p.units+m.units
 	}
 	return true

@@ -54,7 +54,7 @@ func (p piece) cut(result any) ([]byte, error) {
 	if err != nil || p.Offset == 0 && width(data) <= maxResult {
 		return data, err
 	}
-	root := layOut(data, maxShell)
+	root := layOut(data, maxShell, 0)
 	if err := checkOffset(p.Offset, root.units); err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func abridge(result any) ([]byte, error) {
 	if err != nil || width(data) <= maxResult {
 		return data, err
 	}
-	data, _ = layOut(data, maxShell).window(0)
+	data, _ = layOut(data, maxShell, 0).window(0)
 	return cutMark{Truncated: true}.addTo(data), nil
 }
 

@@ -1,0 +1,4 @@
+package oauth
+
+// MountWith is [Mount] with another client for metadata documents.
+var MountWith = mount
