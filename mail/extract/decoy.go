@@ -49,15 +49,15 @@ func (s *sheet) describes(p *spot) bool {
 
 // namesUser reports whether the last label before a token is that of an account's name.
 func (s *sheet) namesUser(p *spot) bool {
+	if !s.sense.has(saysUser) || p.name.written() && (p.name.sentence == p.sentence || p.opens) {
+		return false
+	}
 	from := s.sentences[p.sentence].start
 	if p.opens && p.announced && p.sentence > 0 {
 		from = s.sentences[p.sentence-1].start
 	}
-	if p.name.written() && p.name.start < p.start {
-		from = max(from, p.name.end)
-	}
 	said := senseOf(s.within(from, p.start))
-	return said.has(saysUser) && !said.has(saysEnter) && (!p.name.written() || p.name.sentence != p.sentence && !p.opens)
+	return said.has(saysUser) && !said.has(saysEnter)
 }
 
 // labelled reports whether the word before a token says that it is something

@@ -103,6 +103,8 @@ func newLexicon(table string) (*lexicon, error) {
 			}
 		}
 	}
+	l.initial.index()
+	l.inner.index()
 	return l, nil
 }
 
@@ -150,10 +152,11 @@ func (l *lexicon) mentions(text string) []mention {
 type trie struct {
 	letters  []rune // sorted
 	children []*trie
-	word     sense // of entries that end here, with the word
-	stem     sense // of entries that end here, whatever follows
-	afterEnd *trie // goes on after the rest of this word
-	afterGap *trie // goes on after a few words
+	direct   []*trie // in a root, which every letter of a text asks: the children by code point
+	word     sense   // of entries that end here, with the word
+	stem     sense   // of entries that end here, whatever follows
+	afterEnd *trie   // goes on after the rest of this word
+	afterGap *trie   // goes on after a few words
 }
 
 func (t *trie) add(entry string, s sense) {
@@ -189,7 +192,21 @@ func (t *trie) grow(r rune) *trie {
 	return *branch
 }
 
+// index fills direct for the alphabets, which end where Chinese and Japanese begin.
+func (t *trie) index() {
+	direct := make([]*trie, 0x3000)
+	for i, r := range t.letters {
+		if int(r) < len(direct) {
+			direct[r] = t.children[i]
+		}
+	}
+	t.direct = direct
+}
+
 func (t *trie) next(r rune) *trie {
+	if int(r) < len(t.direct) {
+		return t.direct[r]
+	}
 	if i, ok := slices.BinarySearch(t.letters, r); ok {
 		return t.children[i]
 	}

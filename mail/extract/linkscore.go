@@ -66,7 +66,7 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		{+1, l.sole && r.purposePoints(worded) > 3},
 		{+1.5, l.sole && secret && (r.sense | l.target.sense).has(saysPurpose)},
 		// There are no words to go by.
-		{+3, r.unlisted && (few && secret || l.sole && l.target.key == keyOpaque && subject.has(saysPurpose))},
+		{+3, r.unlisted && (few && secret || l.sole && l.target.key == keyOpaque && subject.has(saysPurpose) && (!onlyLogin || subject.has(saysAuth)))},
 		// It reports what is done already.
 		{-6, subject.has(saysNotice) && !fleeting && !verifies},
 		// It confirms an order or sells something.

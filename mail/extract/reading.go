@@ -20,7 +20,8 @@ type reading struct {
 	priced        bool   // it shows a currency sign
 	terse         bool   // it is no longer than a text message or two
 	linked        bool   // it has a primary link, which is reason enough to send it
-	unlisted      bool   // it is short, has no prices, and is in no language of the table
+	modest        bool   // it is short, and has no prices or orders
+	unlisted      bool   // it is modest, and in no language of the table
 }
 
 func read(m *parse.Message, body *parse.Page) Extracted {
@@ -54,7 +55,8 @@ func newReading(m *parse.Message, body *parse.Page) *reading {
 		r.body.count(saysTrade) > 1 && !r.subject.sense.has(saysAuth|saysOTP|saysPassword)
 	r.priced = strings.ContainsFunc(r.body.text, currency)
 	r.terse = len(r.body.text) < 1000 && utf8.RuneCountInString(r.body.text) <= 320
-	r.unlisted = len(r.body.text) < 3000 && r.subject.common+r.body.common < 2 && !r.priced && !r.trading
+	r.modest = len(r.body.text) < 3000 && !r.priced && !r.trading
+	r.unlisted = r.modest && r.subject.common+r.body.common < 2
 	return r
 }
 

@@ -42,10 +42,10 @@ func newSheet(p *parse.Page) *sheet {
 	masked, bare := maskAddresses(s.raw)
 	s.text, s.shifts = tidy(masked)
 	s.mentions = vocabulary().mentions(s.text)
+	s.splitSentences()
 	all := len(s.mentions)
 	s.mentions = slices.DeleteFunc(s.mentions, func(m mention) bool { return m.sense == saysCommon })
 	s.common = all - len(s.mentions)
-	s.splitSentences()
 	s.placeLinks(p.Links, bare)
 	s.emphasis = s.place(p.Emphasis)
 	s.quotes = s.place(p.Quotes)
@@ -162,8 +162,12 @@ func (s *sheet) sentenceAt(i int) int {
 // clauseStart returns where the clause that holds offset i begins.
 func (s *sheet) clauseStart(i int) int {
 	start := s.sentences[s.sentenceAt(i)].start
-	comma := max(strings.LastIndex(s.text[start:i], ", "), strings.LastIndex(s.text[start:i], "，"))
-	return start + comma + 1
+	for _, comma := range [...]string{", ", "，"} {
+		if clause := s.text[start:i]; strings.Contains(clause, comma) { // far quicker than searching backwards in vain
+			start += strings.LastIndex(clause, comma) + 1
+		}
+	}
+	return start
 }
 
 // around returns the senses of the sentences from first to last, as far as they exist.

@@ -123,7 +123,7 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 		return gradePlain, tieNear
 	case p.shape == shapeUsual && (p.opens || p.announced) && next.has(saysExpiry) && next.has(saysIgnore):
 		return gradePlain, tieNear
-	case guessing && (setOff && p.shape == shapeUsual || p.alone() && p.emphasised):
+	case guessing && (setOff && p.shape == shapeUsual || p.alone() && (p.emphasised || p.announced)), w.onlyFooterListed(p):
 		return gradePlain, tieNear
 	case p.alone() && w.heading == gradePlain && p.shape == shapeUsual && w.terse:
 		return gradePlain, tieNear
@@ -135,4 +135,13 @@ func (w *weigher) implied(p *spot) (grade, float64) {
 		return gradePlain, tieLoose
 	}
 	return gradeForeign, 0
+}
+
+// onlyFooterListed reports whether a token is displayed like a code under words
+// that the table lacks, in a mail whose small print alone is in a listed language.
+func (w *weigher) onlyFooterListed(p *spot) bool {
+	const sentenceLetters = 30
+	return w.modest && p.alone() && p.emphasised && p.shape == shapeUsual &&
+		!(w.subject.sense | w.sheet.around(0, p.sentence+1)).has(saysCommon|saysOther) &&
+		w.sheet.lettersBetween(0, p.start, sentenceLetters) == sentenceLetters
 }
