@@ -31,10 +31,9 @@ func freeAfter(text string, t token) bool {
 	case r == ' ':
 		r = runeAt(text, t.end+1)
 		return r != '%' && !currency(r)
-	case r == ',' && t.shape == shapeUsual: // a clause may follow, but not cents
-		return runEnd(text, t.end+1, digit) != t.end+3 || unspaced(runeAt(text, t.end+3))
-	case r == ',':
-		return !digit(after)
+	case r == ',': // a clause may follow, but not cents
+		end := runEnd(text, t.end+1, digit)
+		return !digit(after) || unspaced(runeAt(text, end)) || t.shape == shapeUsual && end != t.end+3
 	case r == '\'' && t.numeric(): // a Turkish suffix, but not Swiss thousands
 		return !digit(after)
 	case r == '.' || r == '!':

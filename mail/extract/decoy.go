@@ -107,8 +107,8 @@ func (w *weigher) wordIsCode(p *spot) bool {
 			!capital(byteAt(s.text, p.end+1))
 	case capitals && (capital(byteAt(s.text, p.start-2)) && !p.opens || capital(byteAt(s.text, p.end+1)) && !p.closes):
 		return false // the whole sentence shouts
-	case !p.closes, !p.announced && !p.opens:
-		return capitals && p.tie == tieDirect && (p.announced || p.closes || byteAt(s.text, p.end) == ')')
+	case !p.closes:
+		return capitals && p.announced && p.tie == tieDirect
 	case p.value == strings.ToLower(p.value) && !strings.ContainsAny(p.value, "0123456789") && strings.Count(p.value, "-") < 2:
 		return strings.Contains(s.text[max(0, p.start-3):p.start], ":") && p.tie == tieDirect
 	case p.alone():
@@ -129,7 +129,7 @@ func (w *weigher) commercial(p *spot) bool {
 	if (own | w.subject.sense).has(saysPromo) {
 		return true
 	}
-	secret := near.has(saysIgnore) || w.subject.sense.has(saysVerify|saysLogin|saysReset)
+	secret := near.has(saysIgnore) || w.signingIn
 	trading := w.trading || w.priced || own.has(saysTrade)
 	switch {
 	case secret && !w.subject.sense.has(saysTrade):

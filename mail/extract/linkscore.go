@@ -48,6 +48,7 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		said     = worded | l.wider | l.target.sense
 		secret   = l.target.key == keyNamed
 		few      = len(r.body.links) <= fewLinks
+		obscure  = l.sole && l.target.key == keyOpaque && !l.target.sense.has(saysAside)
 		fleeting = r.sense.has(saysOneTime)
 		alarmed  = r.sense.has(saysDeny) && !r.sense.has(saysIgnore)
 		// "Your address is verified" above a button that says "Log in" asks for no verifying.
@@ -65,8 +66,9 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		// The mail has one thing to offer.
 		{+1, l.sole && r.purposePoints(worded) > 3},
 		{+1.5, l.sole && secret && (r.sense | l.target.sense).has(saysPurpose)},
+		{+1.5, obscure && subject.has(saysLogin) && l.nearest.has(saysLogin) && l.nearest.has(saysLink)},
 		// There are no words to go by.
-		{+3, r.unlisted && (few && secret || l.sole && l.target.key == keyOpaque && subject.has(saysPurpose) && (!onlyLogin || subject.has(saysAuth)))},
+		{+3, r.unlisted && (few && secret || obscure && subject.has(saysPurpose) && (!onlyLogin || subject.has(saysAuth)))},
 		// It reports what is done already.
 		{-6, subject.has(saysNotice) && !fleeting && !verifies},
 		// It confirms an order or sells something.

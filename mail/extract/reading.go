@@ -15,6 +15,7 @@ type reading struct {
 	sender        string // name and address, in lower case
 	heading       grade  // of the subject's best name for a code
 	invitations   int    // how often the body speaks of inviting or joining
+	signingIn     bool   // the subject speaks of verifying, signing in or resetting
 	perishable    bool   // it says that a link expires
 	trading       bool   // it is about an order, a booking or a meeting
 	priced        bool   // it shows a currency sign
@@ -46,6 +47,7 @@ func newReading(m *parse.Message, body *parse.Page) *reading {
 	for _, p := range r.subject.phrases() {
 		r.heading = max(r.heading, p.grade)
 	}
+	r.signingIn = r.subject.sense.has(saysVerify | saysLogin | saysReset)
 	r.invitations = r.body.count(saysInvite)
 	for n, sentence := range r.body.sentences {
 		pair := r.body.around(n, n+1) // "Use this link. It expires in an hour."

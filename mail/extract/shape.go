@@ -144,7 +144,7 @@ func letterShape(value string) shape {
 		return shapeNone // 10th, 15min, 6-digit
 	case len(value) > 24 && digits > 0, len(value) == 4 && turns == 1:
 		return shapeOdd
-	case turns > 1, humps > 1 && digits == 0 && len(value) <= 3*humps+2:
+	case turns > 1, digits > 0 && capitals > 2 && humps > 0, humps > 1 && digits == 0 && len(value) <= 3*humps+2:
 		return shapeRandom
 	case capitals == len(value)-1 && len(first) == len(rest) && len(first) > 2 && !wordlike(first+rest):
 		return shapeUsual

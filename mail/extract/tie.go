@@ -35,6 +35,9 @@ func (w *weigher) tieUp(p *spot) {
 	said := w.sheet.around(p.name.sentence, p.name.sentence)
 	if p.tie > 0 && !p.name.sense.has(saysOther) && (!said.has(saysPromo) || said.has(saysVerify)) {
 		p.name.grade = max(p.name.grade, w.heading) // "this code" is the one in the subject
+		if (p.announced || p.emphasised) && w.signingIn && !said.has(saysOther) {
+			p.name.grade = max(p.name.grade, gradeLikely)
+		}
 	}
 	implied, tie := w.implied(p)
 	offer(phrase{sentence: p.sentence, grade: implied}, tie)

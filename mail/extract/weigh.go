@@ -69,7 +69,8 @@ func (w *weigher) unmistakable(p *spot) bool {
 		return false
 	}
 	if p.shape <= shapeOdd {
-		return p.tie == tieDirect && p.value == strings.ToUpper(p.value) && w.sense.has(saysAuth|saysConfirm|saysOneTime)
+		expected := p.name.grade == gradeCertain || p.announced && w.signingIn
+		return expected && p.tie == tieDirect && p.value == strings.ToUpper(p.value)
 	}
 	s := w.sheet
 	if w.numbers != 1 || p.tie == tieDirect || !p.numeric() || p.name.sentence != p.sentence {
