@@ -77,6 +77,9 @@ func (x *exam) relay(ctx context.Context) []Finding {
 	return one(t.ok("%s accepts this server's connection and login.", r.Host()))
 }
 
+// diskMargin is how far above min_free_mb the warning begins.
+const diskMargin = 200 << 20
+
 func (x *exam) disk(context.Context) []Finding {
 	const t, makeRoom = topic("disk"), `Free some space, or delete mail and run "cubby admin compact".`
 	dir, least := filepath.Dir(x.Config.Data), x.Config.MinFreeMB.Bytes()
@@ -92,8 +95,8 @@ func (x *exam) disk(context.Context) []Finding {
 		return one(t.unknown("The free space in %s cannot be read: %v.", dir, err).fix("Create the folder; the systemd unit does so at its first start."))
 	case free < least:
 		return one(t.failed("Only %d MiB are free, less than min_free_mb, so new mail is turned away.", free>>20).fix(makeRoom))
-	case free < 2*least:
-		return one(t.warning("Only %d MiB are free. Below %d, new mail is turned away.", free>>20, least>>20).fix(makeRoom))
+	case free < least+diskMargin:
+		return one(t.warning("Only %d MiB are free, so new mail may soon be turned away.", free>>20).fix(makeRoom))
 	case info != nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows":
 		return one(t.warning("Other users may open %s, which holds mail and secrets.", x.Config.Data).fix("Give it mode 600 with chmod."))
 	default:
