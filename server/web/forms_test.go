@@ -28,6 +28,15 @@ func TestSignInReturnsOnlyToThisSite(t *testing.T) {
 	stranger(srv).post("/signin", "email", "ada", "password", "a wrong guess").status(http.StatusUnauthorized).shows(`value="ada"`).lacks("a wrong guess")
 }
 
+func TestOnlySigningInForOAuthMayEndElsewhere(t *testing.T) {
+	v := stranger(servertest.Start(t))
+	for next, confined := range map[string]bool{"": true, "/mail": true, "/oauth/authorize": false} {
+		if policy := v.get("/signin?next=" + next).Header.Get("Content-Security-Policy"); strings.Contains(policy, "form-action 'self'") != confined {
+			t.Errorf("on the way to %q the policy is %s", next, policy)
+		}
+	}
+}
+
 func TestLinksAreNotSpentByLooking(t *testing.T) {
 	srv := servertest.Start(t)
 	ada := srv.AddPerson("ada")

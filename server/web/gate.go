@@ -39,7 +39,8 @@ func (s *site) signInPage(r *request) (view, error) {
 	if r.me.Handle != "" && r.problem == nil {
 		r.next = localPath(r.query("next"))
 	}
-	return view{template: "signin", Title: "Sign in"}, nil
+	// OAuth answers a faulty request by going straight back to its client.
+	return view{template: "signin", Title: "Sign in", leadsAway: strings.HasPrefix(r.query("next"), "/oauth/")}, nil
 }
 
 func (s *site) signIn(r *request) error {

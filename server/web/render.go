@@ -21,7 +21,7 @@ const (
 	htmlType = "text/html; charset=utf-8"
 
 	pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-		"frame-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+		"frame-src 'self'; frame-ancestors 'none'; base-uri 'none'"
 
 	// A Referer never has the path, where a token may be. With no-referrer a
 	// browser would also blank a form's Origin, which plain HTTP cannot do without.
@@ -34,9 +34,10 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // A view is what a page has to show.
 type view struct {
-	template string
-	section  string // the part of the sidebar that it belongs to; none for a page without one
-	status   int    // 200 if zero
+	template  string
+	section   string // the part of the sidebar that it belongs to; none for a page without one
+	status    int    // 200 if zero
+	leadsAway bool   // its form may end, after redirects, at another site
 
 	Title  string
 	Data   any
@@ -91,7 +92,11 @@ func (s *site) send(r *request, v view) {
 			h.Set("Retry-After", strconv.Itoa(r.problem.RetryAfter))
 		}
 	}
-	h.Set("Content-Security-Policy", pagePolicy)
+	policy := pagePolicy
+	if !v.leadsAway { // Chrome holds every redirect after a form to this
+		policy += "; form-action 'self'"
+	}
+	h.Set("Content-Security-Policy", policy)
 	h.Set("X-Frame-Options", "DENY")
 	h.Set("Referrer-Policy", referrerPolicy)
 	edge.Write(r.w, status, htmlType, body)
