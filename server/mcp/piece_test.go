@@ -108,7 +108,7 @@ func TestManyMailsAndALongThread(t *testing.T) {
 	srv := servertest.Start(t)
 	agent := srv.Signup("atlas")
 	for i := range 100 {
-		srv.Deliver(servertest.Letter("eve@example.org", fmt.Sprint("Part ", i), prose(i%10*i*30),
+		srv.Deliver(servertest.Letter("eve@example.org", strings.Repeat("Part ", 2*i), prose(i%50*i%1500+i/99*40_000),
 			fmt.Sprintf("Message-ID: <%d@example.org>", i), "References: <0@example.org>"), agent.Address)
 	}
 	var want, byOffset, byCursor []string
@@ -145,8 +145,8 @@ func TestManyMailsAndALongThread(t *testing.T) {
 	waited := servertest.As[struct {
 		Messages []mail.Arrived
 		Omitted  []string `json:"omitted_ids"`
-	}](agent.Tool("wait_for_email", args{"count": 100}))
-	if len(waited.Messages) < 10 || !slices.Equal(waited.Omitted, want[len(waited.Messages):]) {
+	}](agent.Tool("wait_for_email", nil))
+	if n := len(waited.Messages); n < 10 || n == 20 || !slices.Equal(waited.Omitted, want[n:20]) {
 		t.Errorf("the wait gave %d mails, and named %d more", len(waited.Messages), len(waited.Omitted))
 	}
 }
