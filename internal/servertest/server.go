@@ -17,6 +17,7 @@ import (
 	"example.com/cubby/account"
 	"example.com/cubby/config"
 	"example.com/cubby/internal/clock"
+	"example.com/cubby/internal/dnstest"
 	"example.com/cubby/server"
 )
 
@@ -44,6 +45,9 @@ func Start(t testing.TB, changes ...func(*config.Config)) *Server {
 	s.Config.Signup.Difficulty, s.Config.HTTP.RequestsPerSecond, s.Config.MinFreeMB = 8, 0, 0
 	for _, change := range changes {
 		change(&s.Config)
+	}
+	if s.Config.Mail.Resolver == "" {
+		s.Config.Mail.Resolver = dnstest.Start(t).Addr // no test may ask the real DNS
 	}
 	s.start()
 	t.Cleanup(func() {
