@@ -144,6 +144,17 @@ func TestOtherSpellings(t *testing.T) {
 	_ = refusal(t, check(r, body, now.Add(2*time.Second)), StepClock, "expired")
 }
 
+func TestParametersSignedAsWritten(t *testing.T) {
+	r := signed(t)
+	spaced := strings.ReplaceAll(strings.TrimPrefix(r.Header.Get("Signature-Input"), "sig1="), ";", "; ")
+	signByHand(r, "sig1", spaced, "")
+	if err := check(r, body, now); err != nil {
+		t.Error(err)
+	}
+	r.Header.Set("Signature-Input", "sig1="+spaced+`; nonce="other"`)
+	_ = refusal(t, check(r, body, now), StepSignature, "does not match")
+}
+
 func TestOtherComponents(t *testing.T) {
 	const target = "/v1/send?q=a+b%0a~*&fa%C3%A7ade=&twice=1&twice=2"
 	request := func(component, extra string) *http.Request {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dunglas/httpsfv"
@@ -31,6 +32,7 @@ type Signature struct {
 
 	expires *time.Time
 	input   httpsfv.InnerList // the covered components and the parameters
+	written string            // input as the header spells it, if that has nothing else
 	value   []byte
 }
 
@@ -50,6 +52,9 @@ func Parse(r *http.Request) (*Signature, error) {
 	for _, label := range inputs.Names() {
 		s, unfit := parseLabel(label, inputs, values)
 		if unfit == nil {
+			if len(inputLines) == 1 && len(inputs.Names()) == 1 {
+				s.written = strings.TrimPrefix(inputLines[0], label+"=")
+			}
 			return s, nil
 		}
 		err = cmp.Or(err, unfit)

@@ -52,6 +52,12 @@ func (s *Signature) checkValue(r *http.Request, key PublicKey) error {
 	if verifyEd25519(key, joinBase(lines), s.value) {
 		return nil
 	}
+	// RFC 9421 signs the parameters in their canonical form. BotParley signs them as they are written, spaces and all.
+	if params := &lines[len(lines)-1].value; s.written != "" && s.written != *params {
+		if *params = s.written; verifyEd25519(key, joinBase(lines), s.value) {
+			return nil
+		}
+	}
 	for i, line := range lines {
 		if !strings.HasPrefix(line.name, "@") && !slices.Contains(shownHeaders, line.name) {
 			lines[i].value = "<withheld>"
