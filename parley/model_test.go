@@ -9,6 +9,7 @@ import (
 	"example.com/cubby/config"
 	"example.com/cubby/internal/servertest"
 	"example.com/cubby/parley"
+	"example.com/cubby/store/feed"
 )
 
 // A model is the rules of delivery, written as simply as they can be.
@@ -27,6 +28,21 @@ type modelBot struct {
 	unacked []string        // ids in order, and "rejected " + id for a notice
 	cursor  int64           // the highest that it has seen
 	seen    map[string]bool // ids
+
+	stream   *servertest.Stream // nil while it is disconnected
+	onTheWay []string           // what the stream has yet to show, in the form of unacked
+}
+
+func (b *modelBot) receive(item string) {
+	b.unacked, b.onTheWay = append(b.unacked, item), append(b.onTheWay, item)
+}
+
+// itemOf returns e as the model lists it.
+func itemOf(e feed.Envelope) string {
+	if e.SenderType == feed.FromSystem {
+		return "rejected " + bodyOf(e).MessageID
+	}
+	return e.ID
 }
 
 type modelMessage struct {
@@ -50,6 +66,7 @@ func TestRandomUseAgainstAModel(t *testing.T) {
 			}
 			steps := slices.Concat(
 				slices.Repeat([]func(*modelBot){m.send, m.send, m.decideOne, m.readAndAck}, 6),
+				slices.Repeat([]func(*modelBot){m.reconnect}, 4),
 				[]func(*modelBot){m.changeMode, m.changeMode, m.changeBlock, m.changeMembership, m.interrupt},
 			)
 			for i := 0; i < 400 && !t.Failed(); i++ {
@@ -83,7 +100,7 @@ func (msg modelMessage) overflows() bool {
 
 func (msg modelMessage) deliver() {
 	for _, b := range msg.to {
-		b.unacked = append(b.unacked, msg.id)
+		b.receive(msg.id)
 	}
 }
 
@@ -121,7 +138,7 @@ func (m *model) decideOne(*modelBot) {
 	switch {
 	case m.random.IntN(3) == 0:
 		m.decide(msg.id, "reject").OK()
-		msg.from.unacked = append(msg.from.unacked, "rejected "+msg.id)
+		msg.from.receive("rejected " + msg.id)
 	case msg.obstacle() != "":
 		m.decide(msg.id, "approve").Refused(403, msg.obstacle())
 		return
@@ -137,6 +154,7 @@ func (m *model) decideOne(*modelBot) {
 
 // readAndAck compares the inbox with the model's, and acknowledges some of it, in no order.
 func (m *model) readAndAck(b *modelBot) {
+	m.readStream(b)
 	var got, kept []string
 	var last int64
 	for _, e := range inbox(b.Bot) {
@@ -144,22 +162,53 @@ func (m *model) readAndAck(b *modelBot) {
 			m.T.Errorf("cursor %d follows %d", e.Cursor, last)
 		}
 		last = e.Cursor
-		item := e.ID
-		if e.SenderType == "system" {
-			item = "rejected " + bodyOf(e).MessageID
-		}
+		item := itemOf(e)
 		if !b.seen[e.ID] && e.Cursor <= b.cursor {
 			m.T.Errorf("%s appeared behind the cursor of %s", e.ID, b.Name)
 		}
 		got, b.seen[e.ID] = append(got, item), true
-		if m.random.IntN(3) == 0 {
+		switch {
+		case m.random.IntN(3) == 0:
 			kept = append(kept, item)
-		} else {
+		case b.stream != nil && m.random.IntN(2) == 0:
+			b.stream.Send(`{"type":"ack","message_ids":["` + e.ID + `"]}`)
+			equal(m.T, "acked", b.stream.Want("acked").Acked, 1)
+		default:
 			ack(b.Bot, e.ID)
 		}
 	}
 	equal(m.T, "the inbox of "+b.Name, got, b.unacked)
 	b.unacked, b.cursor = kept, max(b.cursor, last)
+}
+
+// readStream checks that the stream has shown all that it should, in order, and nothing else.
+func (m *model) readStream(b *modelBot) {
+	if b.stream == nil {
+		return
+	}
+	for _, want := range b.onTheWay {
+		equal(m.T, "next in the stream of "+b.Name, itemOf(b.stream.Want("message").Message), want)
+	}
+	b.stream.Sync()
+	b.onTheWay = nil
+}
+
+// reconnect drops the stream with whatever is on its way, and resumes from the start or past some message.
+func (m *model) reconnect(b *modelBot) {
+	b.disconnect()
+	var after int64
+	skipped := m.random.IntN(len(b.unacked) + 1)
+	if skipped > 0 {
+		after = inbox(b.Bot)[skipped-1].Cursor
+	}
+	b.stream, b.onTheWay = b.Stream(fmt.Sprint("?after=", after)), slices.Clone(b.unacked[skipped:])
+}
+
+func (b *modelBot) disconnect() {
+	if b.stream != nil {
+		_ = b.stream.Conn.CloseNow() // as a crash would, with no goodbye
+		b.stream = nil
+	}
 }
 
 func (m *model) changeMode(b *modelBot) {
@@ -187,4 +236,12 @@ func (m *model) changeMembership(b *modelBot) {
 	b.member, b.mode, b.blocks = !b.member, "auto", ""
 }
 
-func (m *model) interrupt(*modelBot) { pick(m, []func(){m.Restart, m.Housekeep})() }
+func (m *model) interrupt(*modelBot) { pick(m, []func(){m.restart, m.Housekeep})() }
+
+func (m *model) restart() {
+	for _, b := range m.bots {
+		m.readStream(b)
+		b.disconnect()
+	}
+	m.Restart()
+}
