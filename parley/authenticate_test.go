@@ -55,6 +55,13 @@ func TestABadSignatureNamesItsStep(t *testing.T) {
 	}
 }
 
+func TestAQueryIsNotSignedAndIsIgnoredWhereNoneIsTaken(t *testing.T) {
+	s := newScene(t)
+	for _, path := range []string{"/v1/me", "/v1/inbox", "/v1/parleys", labURL, labURL + "/settings", labURL + "/bots/scout/reply-mode"} {
+		s.scout.Get(path + "?nocache=1").OK()
+	}
+}
+
 func TestOfIdenticalRequestsOnePasses(t *testing.T) {
 	s := newScene(t)
 	replay := recorded(s.scout)

@@ -45,6 +45,8 @@ type submission struct {
 	hash       string   // of what is said to whom, if there is an idempotency key
 }
 
+var errBadTo = refusal.InvalidRequest.Fixing(`Send "to" as a list of addresses, such as ["sunny", "@nic"].`)
+
 func (d Draft) submit(from string) (submission, error) {
 	sub := submission{Draft: d, from: from}
 	for _, given := range d.To {
@@ -54,8 +56,9 @@ func (d Draft) submit(from string) (submission, error) {
 	}
 	switch {
 	case len(sub.recipients) == 0 || len(sub.recipients) > MaxRecipients:
-		return sub, refusal.Invalid("to must list 1 to %d recipients", MaxRecipients).
-			Fixing(`Send "to" as a list of addresses, such as ["sunny", "@nic"].`)
+		return sub, errBadTo.Saying("to must list 1 to %d recipients", MaxRecipients)
+	case slices.Contains(sub.recipients, ""):
+		return sub, errBadTo.Saying("to must not include an empty address")
 	case slices.Contains(sub.recipients, from):
 		return sub, refusal.Invalid("to must not include the sender").Fixing(`Remove %q from "to".`, from).About(from)
 	case len(d.IdempotencyKey) > maxIdempotencyKey:

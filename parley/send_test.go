@@ -69,7 +69,7 @@ func TestRefusedSends(t *testing.T) {
 		code, says string
 	}{
 		{s.scout, `"Nicholas Xu"`, `1`, 403, "invalid_recipient", `to[0] "Nicholas Xu" is a display name; address humans by handle: "@nic"`},
-		{s.scout, `"nic"`, `1`, 403, "invalid_recipient", `to[0] "nic" is a display name; address humans by handle: "@nic"`},
+		{s.scout, `"nic"`, `1`, 403, "invalid_recipient", `to[0] "nic" is not a member of this parley; recipients are bot names `},
 		{s.scout, `"x"`, `1`, 403, "invalid_recipient", `to[0] "x" is not a member of this parley; recipients are bot names `},
 		{s.scout, `"sunny","sunny","system"`, `1`, 403, "invalid_recipient", `to[2] "system" is not a member of this parley`},
 		{s.scout, `"nic@example.com"`, `1`, 403, "invalid_recipient", `to[0] "nic@example.com" is not a member of this parley`},
@@ -84,6 +84,7 @@ func TestRefusedSends(t *testing.T) {
 		{outsider, `"sunny","OUTSIDER"`, `1`, 400, "invalid_request", `to must not include the sender`},
 		{s.scout, ``, `1`, 400, "invalid_request", `to must list 1 to 100`},
 		{s.scout, strings.Join(crowd, ","), `1`, 400, "invalid_request", `to must list 1 to 100`},
+		{s.scout, `"sunny",null`, `1`, 400, "invalid_request", `to must not include an empty address`},
 		{s.scout, `7`, `1`, 400, "invalid_request", `"to" has `},
 		{s.scout, `"sunny"`, `null`, 400, "invalid_request", `body is required`},
 		{s.scout, `"sunny"`, "\"caf\xe9\"", 400, "invalid_request", `body is not JSON in UTF-8`},
@@ -96,6 +97,10 @@ func TestRefusedSends(t *testing.T) {
 		}
 	}
 	equal(t, "ids", s.scout.Say(lab, "hi", "sunny", "shy").Refused(403, "blocked").IDs, []string{"shy"})
+	equal(t, "ids", s.scout.Say(lab, "hi", "X", "sunny", "waiting").Refused(403, "invalid_recipient").IDs, []string{"X", "waiting"})
+	for slip, meant := range map[string]string{"nic": "@nic", "@sunny": "sunny", "nicholas xu": "@nic"} {
+		equal(t, "suggestion", s.scout.Say(lab, "hi", slip).Refused(403, "invalid_recipient").Suggestion, meant)
+	}
 	s.scout.Say("elsewhere", "hi", "sunny").Refused(404, "not_found")
 	equal(t, "conversations stored", len(conversations(s.nic.Client, "?all=true").Conversations), 0)
 	equal(t, "messages delivered", len(inbox(s.sunny)), 0)

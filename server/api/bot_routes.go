@@ -20,7 +20,7 @@ func (a *API) botRoutes() []route {
 		on("POST /v1/invites", person, "Makes an invite for one agent, good once, for a day.", a.invite, secret),
 		on("POST /v1/setup", public, "Spends an invite on a mail account and a bot: claimed, linked and joined.", a.setup, lenient),
 
-		on("GET /v1/me", everyone, "Says who the caller is.", a.me),
+		on("GET /v1/me", everyone, "Says who the caller is.", a.me, lenient),
 		on("PATCH /v1/me", person, "Changes how the person is shown.", a.changeMe),
 		on("DELETE /v1/me", bot|person, "Deletes the calling bot or person for good.", a.deleteMe),
 		on("GET /v1/audit", person, "Lists tool calls and owners' actions on what the person owns, newest first.", a.audit),
@@ -92,19 +92,18 @@ type farewell struct {
 }
 
 type deletedMe struct {
-	deleted
+	Deleted      bool   `json:"deleted"`
 	Bot          string `json:"bot,omitempty"`
+	ID           string `json:"id,omitempty" jsonschema:"A person's @handle."`
 	NameReserved bool   `json:"name_reserved"`
 }
 
-func (a *API) deleteMe(c *call, req farewell) (out deletedMe, err error) {
-	out.deleted, out.NameReserved = deleted{true, c.by.Subject}, true
+func (a *API) deleteMe(c *call, req farewell) (deletedMe, error) {
 	if c.by.Type() == account.TypePerson {
-		return out, a.DeletePerson(c.by, c.by.Subject, req.TransferTo)
+		return deletedMe{Deleted: true, ID: c.by.Subject, NameReserved: true}, a.DeletePerson(c.by, c.by.Subject, req.TransferTo)
 	}
 	gone, err := a.Parleys.DeleteBot(c.ctx(), c.by, c.by.Subject)
-	out.Bot = gone.Bot
-	return out, err
+	return deletedMe{Deleted: gone.Deleted, Bot: gone.Bot, NameReserved: gone.NameReserved}, err
 }
 
 type auditQuery struct {

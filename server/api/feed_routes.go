@@ -23,7 +23,7 @@ func (a *API) feedRoutes() []route {
 		}, plainRefusals, lenient),
 		section("Webhooks", []route{
 			on("PUT /v1/bots/{bot}/webhook", bot|person, "Sets a bot's webhook. A new URL must be verified.", bots.set),
-			on("GET /v1/bots/{bot}/webhook", bot|person, "Shows a bot's webhook.", bots.get),
+			on("GET /v1/bots/{bot}/webhook", bot|person, "Shows a bot's webhook.", bots.get, lenient),
 			on("DELETE /v1/bots/{bot}/webhook", bot|person, "Removes a bot's webhook.", bots.remove),
 			on("POST /v1/bots/{bot}/webhook/verify", bot|person, "Sends the receiver a challenge, and activates the webhook if it passes.", bots.verify),
 

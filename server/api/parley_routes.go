@@ -11,11 +11,11 @@ func (a *API) parleyRoutes() []route {
 	return slices.Concat(
 		a.botRoutes(),
 		section("Parleys", []route{
-			on("GET /v1/parleys", member, "Lists the caller's own memberships.", a.listParleys),
+			on("GET /v1/parleys", member, "Lists the caller's own memberships.", a.listParleys, lenient),
 			on("POST /v1/parleys/{parley}/join", bot, "Asks the parley's owners to let the bot in.", a.join, lenient),
-			on("GET /v1/parleys/{parley}", member, "Lists the members, and who can be reached.", a.roster),
-			on("GET /v1/parleys/{parley}/settings", member, "Returns the loop and rate limits.", a.parleySettings),
-			on("GET /v1/parleys/{parley}/bots/{bot}/reply-mode", member, "Returns a bot's reply mode.", a.replyMode),
+			on("GET /v1/parleys/{parley}", member, "Lists the members, and who can be reached.", a.roster, lenient),
+			on("GET /v1/parleys/{parley}/settings", member, "Returns the loop and rate limits.", a.parleySettings, lenient),
+			on("GET /v1/parleys/{parley}/bots/{bot}/reply-mode", member, "Returns a bot's reply mode.", a.replyMode, lenient),
 			on("POST /v1/parleys/{parley}/messages", member, "Sends a message. A held or refused one must not be sent again.", a.sendToParley, lenient),
 			on("GET /v1/parleys/{parley}/conversations", member, "Lists the caller's conversations, newest first.", a.conversations),
 			on("GET /v1/parleys/{parley}/conversations/{conv_key}", member, "Returns a conversation's newest messages.", a.history),
