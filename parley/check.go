@@ -103,9 +103,9 @@ func checkConversations(tx *store.Tx, faults *store.Faults, delivered map[store.
 		faults.Unless(accountedFor(tx, c.Parley), "conversation %s has outlived %s", c.Key, c.Parley)
 		faults.Unless(c.Delivered == delivered[key] || leavingParleys.Has(tx, store.K(c.Parley)),
 			"conversation %s counts %d messages and has %d", c.Key, c.Delivered, delivered[key])
-		for _, key := range c.recentKeys() {
+		for _, viewer := range c.viewers() {
 			listed++
-			faults.Unless(recent.Has(tx, key), "conversation %s is not listed for %s", c.Key, key.Parts()[1])
+			faults.Unless(recent.Has(tx, c.recentKey(viewer)), "conversation %s is not listed for %s", c.Key, viewer)
 		}
 		faults.Unless(c.Tripped == trippedLoops.Has(tx, key), "conversation %s and the list of tripped loops disagree", c.Key)
 		if c.Tripped {

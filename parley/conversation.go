@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"iter"
+	"maps"
 	"slices"
 
 	"example.com/cubby/store"
@@ -19,6 +20,9 @@ type conversation struct {
 	Delivered     int      `cbor:"6,keyasint,omitempty"` // how many
 	Loop          tally    `cbor:"7,keyasint,omitempty"` // bots' messages since the last person's
 	Tripped       bool     `cbor:"8,keyasint,omitempty"` // the loop limit refused the last attempt
+
+	// Undelivered has, by sender, the position of their newest held or rejected message, if it is past LastDelivered.
+	Undelivered map[string]int64 `cbor:"9,keyasint,omitempty"`
 }
 
 // An entry is a message's place in its conversation.
@@ -32,18 +36,10 @@ var (
 	conversations = store.NewTable[conversation]("parley.conversations") // parley, key
 	timelines     = store.NewLog[entry]("parley.timelines")              // parley, key, position
 	readMarkers   = store.NewTable[int64]("parley.read")                 // parley, key, person: position
-
-	// recent lists a conversation under each participant and under [everyone],
-	// by the period of its newest message. A busy one thus moves once in a
-	// period, not with each message.
-	recent = store.NewLog[store.None]("parley.conversations.recent") // parley, viewer, period, key
 )
 
 // everyone is the viewer who sees all conversations and all messages, as an owner may.
 const everyone = "*"
-
-// period returns the stretch of about four seconds that a position falls in.
-func period(position int64) string { return store.Num(position >> 22) }
 
 // conversationOf returns the conversation that a message belongs to, which may have none yet.
 func (p Parley) conversationOf(tx *store.Tx, sub submission) conversation {
@@ -71,33 +67,21 @@ func (m message) entry() entry {
 }
 
 // append stores m as the conversation's newest message.
-func (c conversation) append(tx *store.Tx, m message) {
+func (c *conversation) append(tx *store.Tx, m message) {
 	messages.Put(tx, store.K(m.ID), m)
 	timelines.Put(tx, m.timelineKey(), m.entry())
-	moves := c.Last == 0 || period(c.Last) != period(m.Position)
-	if moves {
-		c.unlist(tx)
-	}
+	old := *c
 	c.Last = m.Position
+	if m.Status == StatusDelivered {
+		c.Delivered++
+		c.LastDelivered, c.Undelivered = m.Position, nil
+	} else {
+		c.Undelivered = map[string]int64{}
+		maps.Copy(c.Undelivered, old.Undelivered)
+		c.Undelivered[m.From] = m.Position
+	}
 	c.save(tx)
-	if moves {
-		for _, key := range c.recentKeys() {
-			recent.Put(tx, key, store.None{})
-		}
-	}
-}
-
-func (c conversation) recentKeys() (keys []store.Key) {
-	for _, viewer := range append([]string{everyone}, c.Participants...) {
-		keys = append(keys, store.K(c.Parley, viewer, period(c.Last), c.Key))
-	}
-	return keys
-}
-
-func (c conversation) unlist(tx *store.Tx) {
-	for _, key := range c.recentKeys() {
-		recent.Delete(tx, key)
-	}
+	c.relist(tx, old)
 }
 
 // erase deletes a conversation that has no messages left.

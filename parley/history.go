@@ -1,10 +1,7 @@
 package parley
 
 import (
-	"cmp"
-	"math"
 	"slices"
-	"strconv"
 
 	"example.com/cubby/account"
 	"example.com/cubby/internal/refusal"
@@ -47,10 +44,13 @@ func (s *Service) Conversations(by account.Caller, parley string, all bool, page
 		case viewer != everyone:
 			return Conversations{}, errNotOwner
 		}
-		found, paging := p.newestConversations(tx, viewer, page)
-		list := Conversations{[]Conversation{}, paging}
-		for _, c := range found {
-			list.Conversations = append(list.Conversations, p.summary(tx, c, by.Subject, viewer))
+		list := Conversations{Conversations: []Conversation{}}
+		found := p.newestConversations(tx, viewer, page.before(), page.Limit+1)
+		if len(found) > page.Limit {
+			found, list.Paging = found[:page.Limit], continuesAfter(found[page.Limit-1].at)
+		}
+		for _, s := range found {
+			list.Conversations = append(list.Conversations, p.summary(tx, *s.conversation, by.Subject, viewer))
 		}
 		return list, nil
 	})
@@ -72,31 +72,6 @@ func (p Parley) viewer(me member) (string, error) {
 	}
 	return me.Address, me.require(MayRead)
 }
-
-// newestConversations returns a page of those in which viewer can see a message.
-func (p Parley) newestConversations(tx *store.Tx, viewer string, page Page) (found []conversation, _ Paging) {
-	before, err := strconv.ParseInt(page.Cursor, 16, 64)
-	if err != nil {
-		before = math.MaxInt64
-	}
-	for key := range recent.Before(tx, store.K(p.Name, viewer), store.K(p.Name, viewer, period(before), "~")) {
-		c, _ := conversations.Get(tx, store.K(p.Name, key.Last()))
-		// The index is in no order within a period, so the last one is read to its end.
-		if len(found) > page.Limit && period(c.Last) != period(found[len(found)-1].Last) {
-			break
-		}
-		if c.Last < before && c.newest(tx, viewer) != "" {
-			found = append(found, c)
-		}
-	}
-	slices.SortFunc(found, newestFirst)
-	if len(found) > page.Limit {
-		return found[:page.Limit], continuesAfter(found[page.Limit-1].Last)
-	}
-	return found, Paging{}
-}
-
-func newestFirst(a, b conversation) int { return cmp.Compare(b.Last, a.Last) }
 
 func (p Parley) summary(tx *store.Tx, c conversation, caller, viewer string) Conversation {
 	return Conversation{

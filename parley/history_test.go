@@ -39,6 +39,29 @@ func TestConversationsArePagedNewestFirst(t *testing.T) {
 	s.scout.Get(labURL+"/conversations?cursor=junk").Refused(400, "invalid_request")
 }
 
+func TestOnlyWhatAViewerSeesReordersTheirList(t *testing.T) {
+	for _, gap := range []time.Duration{0, time.Minute} {
+		s := newScene(t)
+		order := func(c *servertest.Client, query string) (last []string) {
+			for _, conv := range conversations(c, query).Conversations {
+				last = append(last, text(conv.LastMessage.Envelope))
+			}
+			return last
+		}
+		s.scout.Send(lab, "older", "sunny")
+		s.nic.Send(lab, "newer", "sunny", "scout")
+		s.nic.SetReplyMode(lab, "scout", "approve")
+		s.Clock.Advance(gap)
+		held := s.scout.Send(lab, "held", "sunny")
+		equal(t, "the recipient's", order(s.sunny.Client, ""), []string{"newer", "older"})
+		equal(t, "the sender's", order(s.scout.Client, ""), []string{"held", "newer"})
+		equal(t, "the owner's", order(s.nic.Client, "?all=true"), []string{"held", "newer"})
+		s.Clock.Advance(gap)
+		s.decide(held.ID, "approve").OK()
+		equal(t, "the recipient's, once approved", order(s.sunny.Client, ""), []string{"held", "newer"})
+	}
+}
+
 func pageQuery(limit int, cursor string) string {
 	if cursor == "" {
 		return fmt.Sprint("?limit=", limit)
@@ -140,4 +163,17 @@ func TestRetentionSparesWhatIsHeldOrUnacknowledged(t *testing.T) {
 	s.Housekeep()
 	equal(t, "history", history(s.sunny.Client, unacked.ConvKey), []string{"unacknowledged", "held (held)", "recent"})
 	equal(t, "message_count", only(t, conversations(s.scout.Client, "").Conversations).MessageCount, 2)
+}
+
+func TestRetentionCountsFromApproval(t *testing.T) {
+	s := newScene(t, func(cfg *config.Config) { cfg.Parley.Retention = config.Duration(clock.Day) })
+	s.nic.SetReplyMode(lab, "scout", "approve")
+	ada, held := s.addMember("ada"), s.scout.Send(lab, "long in coming", "@ada")
+	s.Clock.Advance(2 * clock.Day)
+	s.decide(held.ID, "approve").OK()
+	s.Housekeep()
+	equal(t, "history", history(ada.Client, held.ConvKey), []string{"long in coming"})
+	s.Clock.Advance(clock.Day + time.Second)
+	s.Housekeep()
+	equal(t, "conversations", len(conversations(ada.Client, "").Conversations), 0)
 }

@@ -3,7 +3,9 @@ package parley
 import (
 	"context"
 	"errors"
+	"time"
 
+	"example.com/cubby/internal/clock"
 	"example.com/cubby/store"
 	"example.com/cubby/store/feed"
 )
@@ -50,6 +52,7 @@ func (s *Service) expireBots(ctx context.Context) error {
 }
 
 // applyRetention deletes old messages, except those that are held or that a bot has yet to acknowledge.
+// One that was held is as old as its approval.
 func (s *Service) applyRetention(ctx context.Context) error {
 	keep := s.cfg.Parley.Retention.Std()
 	if keep == 0 {
@@ -59,7 +62,8 @@ func (s *Service) applyRetention(ctx context.Context) error {
 		if m.Created.Add(keep) > tx.Now() {
 			return false
 		}
-		if m.Status != StatusHeld && !feed.Waiting(tx, m.ID) {
+		approvedLately := clock.At(time.UnixMicro(m.Cursor)).Add(keep) > tx.Now() // a cursor follows the time
+		if m.Status != StatusHeld && !approvedLately && !feed.Waiting(tx, m.ID) {
 			m.expire(tx)
 		}
 		return true

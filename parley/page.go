@@ -2,6 +2,8 @@ package parley
 
 import (
 	"cmp"
+	"math"
+	"strconv"
 	"strings"
 
 	"example.com/cubby/internal/refusal"
@@ -28,6 +30,15 @@ func (p *Page) check() error {
 	}
 	p.Limit = min(cmp.Or(p.Limit, defaultPage), maxPage)
 	return nil
+}
+
+// before returns the position that a page of a falling list stays below.
+func (p *Page) before() int64 {
+	position, err := strconv.ParseInt(p.Cursor, 16, 64)
+	if err != nil {
+		return math.MaxInt64
+	}
+	return position
 }
 
 // Paging says whether a list goes on.

@@ -1,6 +1,7 @@
 package parley
 
 import (
+	"math"
 	"slices"
 
 	"example.com/cubby/account"
@@ -110,18 +111,16 @@ func (s *Service) Home(by account.Caller) (Home, error) {
 }
 
 func newestAnywhere(tx *store.Tx, person string) (list []Conversation) {
-	var found []conversation
-	viewers := map[string]string{} // by parley
+	var found []sighting
 	for p, me := range seats(tx, person) {
 		if viewer, err := p.viewer(me); err == nil {
-			newest, _ := p.newestConversations(tx, viewer, Page{Limit: homeConversations})
-			found, viewers[p.Name] = append(found, newest...), viewer
+			found = append(found, p.newestConversations(tx, viewer, math.MaxInt64, homeConversations)...)
 		}
 	}
 	slices.SortFunc(found, newestFirst)
-	for _, c := range found[:min(len(found), homeConversations)] {
-		p, _ := Find(tx, c.Parley)
-		list = append(list, p.summary(tx, c, person, viewers[p.Name]))
+	for _, s := range found[:min(len(found), homeConversations)] {
+		p, _ := Find(tx, s.Parley)
+		list = append(list, p.summary(tx, *s.conversation, person, s.viewer))
 	}
 	return list
 }

@@ -111,8 +111,6 @@ func (s *Service) deliver(tx *store.Tx, p Parley, c conversation, m *message) er
 		return err
 	}
 	m.Status, m.Cursor = StatusDelivered, feed.Post(tx, m.ID, p.ID, botRecipients...)
-	c.Delivered++
-	c.LastDelivered = m.Position
 	c.append(tx, *m)
 	countToday(tx)
 
