@@ -3,6 +3,7 @@ package mail
 import (
 	"net/http"
 	"path"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -68,6 +69,12 @@ func (s *Service) freeAddress(tx *store.Tx, name string) (string, error) {
 	}
 	return "", ErrAddressUnavailable
 }
+
+// patternForm is an address, a glob or a domain. It rules out what could never
+// match: a list, a URL, half an address.
+var patternForm = regexp.MustCompile(`^(?:(?:[^@,]*@|".*"@)?(?:[\pL\pN_*?][\pL\pM\pN_*?.-]*|\[.+\])|[^@,]*[*?][^@,]*)$`)
+
+func isPattern(s string) bool { return isWord(s) && patternForm.MatchString(s) }
 
 // literal leaves path.Match only * and ?, and lets them match a slash.
 var literal = strings.NewReplacer(`\`, `\\`, `[`, `\[`, "/", "\x00")

@@ -1,9 +1,7 @@
 package mail
 
 import (
-	"iter"
 	"slices"
-	"strings"
 
 	"example.com/cubby/account"
 	"example.com/cubby/store"
@@ -43,52 +41,11 @@ func (s *Service) Browse(by account.Caller, sel Selection) (rows []Row, next str
 		}
 		q.sent, queries[i] = sel.Sent, &q
 	}
-	giveUp, cursor := s.db.Clock.Now().Add(scanPatience), sel.Cursor
-	err = s.db.View(func(tx *store.Tx) error {
-		for id, q := range merged(tx, queries, cursor) {
-			r, ok := q.match(tx, id)
-			if ok && len(rows) == sel.Limit || s.db.Clock.Now().After(giveUp) {
-				next = cursor
-				break
-			}
-			if cursor = id; ok {
-				rows = append(rows, r.row())
-			}
-		}
-		return nil
-	})
+	found, next, err := s.find(sel.Cursor, sel.Limit, queries...)
+	for _, r := range found {
+		rows = append(rows, r.row())
+	}
 	return rows, next, err
-}
-
-// merged yields the ids of all the queries, newest first, each with its query.
-func merged(tx *store.Tx, queries []*query, below string) iter.Seq2[string, *query] {
-	type head struct {
-		id   string
-		q    *query
-		next func() (string, bool)
-	}
-	return func(yield func(string, *query) bool) {
-		var heads []head // oldest first
-		advance := func(h head) {
-			var ok bool
-			if h.id, ok = h.next(); ok {
-				i, _ := slices.BinarySearchFunc(heads, h, func(a, b head) int { return strings.Compare(a.id, b.id) })
-				heads = slices.Insert(heads, i, h)
-			}
-		}
-		for _, q := range queries {
-			next, stop := iter.Pull(q.ids(tx, below, ""))
-			defer stop()
-			advance(head{q: q, next: next})
-		}
-		for len(heads) > 0 {
-			newest := heads[len(heads)-1]
-			if heads = heads[:len(heads)-1]; !yield(newest.id, newest.q) {
-				return
-			}
-			advance(newest)
-		}
-	}
 }
 
 // Around returns a mail's row, and those of its thread that are at most reach

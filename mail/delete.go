@@ -45,7 +45,7 @@ type DeleteRequest struct {
 // DeleteMatching deletes the mail that matches, and returns how much that was.
 // Mail that arrives meanwhile stays.
 func (s *Service) DeleteMatching(ctx context.Context, by account.Caller, req DeleteRequest) (deleted int, err error) {
-	if req == (DeleteRequest{}) {
+	if !req.All && req.Inbox == "" && req.Filter == (Filter{}) {
 		return 0, refusal.Invalid("The request does not say which mail to delete.").Fixing(`Give "inbox", a filter, or "all": true.`)
 	}
 	q, err := s.openQuery(by, string(req.Inbox), req.Filter, account.Use)
@@ -64,7 +64,7 @@ func (s *Service) DeleteMatching(ctx context.Context, by account.Caller, req Del
 func (s *Service) deleteAll(ctx context.Context, q *query) (deleted int, err error) {
 	for cursor, more := "", true; err == nil && more; more = cursor != "" {
 		var found []record
-		if found, cursor, err = s.find(q, cursor, store.Step); err != nil {
+		if found, cursor, err = s.find(cursor, store.Step, q); err != nil {
 			break
 		}
 		err = s.db.Repeat(ctx, func(tx *store.Tx) (bool, error) {
@@ -72,7 +72,7 @@ func (s *Service) deleteAll(ctx context.Context, q *query) (deleted int, err err
 				return false, err
 			}
 			for done, enough := effort(0), false; len(found) > 0 && !enough; found = found[1:] {
-				if r, ok := findRecord(tx, found[0].ID); ok {
+				if r, ok := findRecord(tx, found[0].ID); ok && q.fitsState(r) {
 					enough = done.remove(tx, r)
 					deleted++
 				}

@@ -59,8 +59,8 @@ func (f Filter) compile() (query, error) {
 	plus := func(t Text) string { return strings.ReplaceAll(strings.TrimSpace(string(t)), " ", "+") }
 	q := query{from: plus(f.From), to: plus(f.To), subject: fold(string(f.Subject)), words: strings.Fields(fold(string(f.Q))), unread: f.Unread}
 	switch {
-	case f.From != "" && !isWord(q.from):
-		return q, refusal.Invalid(`"from" must be an address, a glob such as *@example.com, or a domain.`)
+	case f.From != "" && !isPattern(q.from):
+		return q, refusal.Invalid(`"from" must be one address, one glob such as *@example.com, or one domain.`)
 	case f.To != "" && !isAddress(q.to):
 		return q, refusal.Invalid(`"to" must be an email address.`)
 	case len(f.Subject) > maxFilterText:
@@ -70,7 +70,7 @@ func (f Filter) compile() (query, error) {
 	case f.Since == "":
 		return q, nil
 	}
-	since, err := time.Parse(time.RFC3339, plus(f.Since))
+	since, err := time.Parse(time.RFC3339, strings.ToUpper(plus(f.Since))) // the T and Z may be in lower case
 	if err != nil {
 		return q, refusal.Invalid(`"since" must be an RFC 3339 time, such as 2027-01-31T12:00:00Z.`)
 	}
@@ -125,7 +125,7 @@ func (q *query) failed(tx *store.Tx, r record) string {
 		return "to"
 	case q.subject != "" && (r.Subject == nil || !strings.Contains(fold(*r.Subject), q.subject)):
 		return "subject"
-	case q.unread != nil && *q.unread == r.Read:
+	case !q.fitsState(r):
 		return "unread"
 	case len(q.words) > 0 && !q.foundIn(tx, r):
 		return "q"
@@ -134,6 +134,9 @@ func (q *query) failed(tx *store.Tx, r record) string {
 	}
 	return ""
 }
+
+// fitsState is the one part of the filter whose answer for a mail can change.
+func (q *query) fitsState(r record) bool { return q.unread == nil || *q.unread != r.Read }
 
 func (q *query) foundIn(tx *store.Tx, r record) bool {
 	texts := searchable(parse.Mail(bodies.Borrow(tx, r.bodyKey())), r.Envelope.From, r.Envelope.To)

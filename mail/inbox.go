@@ -3,7 +3,6 @@ package mail
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"strings"
 
 	"example.com/cubby/account"
@@ -138,7 +137,6 @@ func InboxesOf(tx *store.Tx, accountID string) []Inbox {
 		inbox, _ := inboxes.Get(tx, store.K(key.Last()))
 		all = append(all, inbox)
 	}
-	slices.SortStableFunc(all, func(a, b Inbox) int { return cmp.Compare(a.Created, b.Created) })
 	return all
 }
 
@@ -158,7 +156,7 @@ func (s *Service) Inbox(by account.Caller, name string) (Inbox, error) {
 
 // InboxSettings is a change to an inbox. What is absent stays as it is.
 type InboxSettings struct {
-	DisplayName *string   `json:"display_name,omitempty"`
+	DisplayName *string   `json:"display_name,omitempty" jsonschema:"Empty or null removes it."`
 	Allow       *[]string `json:"allow,omitempty" jsonschema:"Addresses, globs or domains. If not empty, only aligned_pass mail from them is kept."`
 	Block       *[]string `json:"block,omitempty" jsonschema:"Addresses, globs or domains whose mail is refused."`
 }
@@ -179,6 +177,9 @@ func (s *Service) ConfigureInbox(by account.Caller, name string, change InboxSet
 
 func (inbox Inbox) change(tx *store.Tx, to InboxSettings) (_ Inbox, err error) {
 	if to.DisplayName != nil {
+		if strings.ContainsAny(*to.DisplayName, "\r\n") { // it goes into the From header
+			return inbox, refusal.Invalid(`"display_name" has a line break.`)
+		}
 		name, err := account.CleanName("display_name", *to.DisplayName)
 		if err != nil {
 			return inbox, err
@@ -205,7 +206,7 @@ func patterns(field string, present []string, change *[]string) ([]string, error
 	}
 	list := []string{}
 	for _, pattern := range *change {
-		if pattern = strings.TrimSpace(pattern); !isWord(pattern) {
+		if pattern = strings.TrimSpace(pattern); !isPattern(pattern) {
 			return nil, refusal.Invalid("%q in %q is not an address, a glob or a domain.", pattern, field)
 		}
 		list = append(list, pattern)

@@ -2,7 +2,6 @@ package mail
 
 import (
 	"encoding/json"
-	"time"
 
 	"example.com/cubby/account"
 	"example.com/cubby/internal/clock"
@@ -14,7 +13,6 @@ import (
 const (
 	defaultLimit = 20
 	maxLimit     = 100
-	scanPatience = 2 * time.Second
 )
 
 // A Summary is a mail as lists show it.
@@ -79,42 +77,12 @@ func (s *Service) List(by account.Caller, inbox string, req ListRequest) (Page, 
 		return Page{}, err
 	}
 	q.sent = req.Sent
-	found, next, err := s.find(&q, string(req.Cursor), limit)
+	found, next, err := s.find(string(req.Cursor), limit, &q)
 	page := Page{Messages: make([]Summary, len(found)), HasMore: next != "", NextCursor: orNull(next)}
 	for i, r := range found {
 		page.Messages[i] = r.summary()
 	}
 	return page, err
-}
-
-func (s *Service) openQuery(by account.Caller, inbox string, f Filter, need account.Right) (query, error) {
-	q, err := f.compile()
-	if err == nil {
-		q.scope, err = s.openScope(by, inbox, need)
-	}
-	return q, err
-}
-
-// find returns up to limit matches below cursor, and the cursor from which to
-// go on if there may be more. It gives up early rather than scan for long.
-func (s *Service) find(q *query, cursor string, limit int) (found []record, next string, err error) {
-	giveUp := s.db.Clock.Now().Add(scanPatience)
-	err = s.db.View(func(tx *store.Tx) error {
-		for id := range q.ids(tx, cursor, "") {
-			if r, ok := q.match(tx, id); ok && len(found) == limit {
-				next = cursor
-				break
-			} else if ok {
-				found = append(found, r)
-			}
-			if cursor = id; s.db.Clock.Now().After(giveUp) {
-				next = cursor
-				break
-			}
-		}
-		return nil
-	})
-	return found, next, err
 }
 
 // within returns an optional number, which must lie between least and most.

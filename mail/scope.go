@@ -10,6 +10,9 @@ import (
 	"example.com/cubby/store"
 )
 
+var errCaughtElsewhere = refusal.NotFound.Saying("The account has no inbox with this address.").
+	Fixing("Use an address from GET /v1/inboxes. On a throwaway instance, only the account that it started with gets mail for any address.")
+
 // A scope is the mail that a request is about: an account's, one inbox's, or
 // what one tagged address received.
 type scope struct {
@@ -31,7 +34,9 @@ func (s *Service) openScope(by account.Caller, name string, need account.Right) 
 			sc.account, err = account.Current(tx, by, need)
 			return err
 		}
-		sc.inbox, _ = findInbox(tx, name)
+		if sc.inbox, _ = findInbox(tx, name); by.Account != "" && by.Account != sc.inbox.Account {
+			sc.inbox = Inbox{} // the caller said which account they mean, and it has no such inbox
+		}
 		sc.account, err = account.Open(tx, by, sc.inbox.Account, need)
 		return err
 	}
@@ -41,7 +46,10 @@ func (s *Service) openScope(by account.Caller, name string, need account.Right) 
 			if _, ok := findInbox(tx, name); !ok {
 				addInbox(tx, s.catchAll, untagged(name)) // undone if the caller is a stranger
 			}
-			return open(tx)
+			if err := open(tx); !errors.Is(err, refusal.NotFound) {
+				return err
+			}
+			return errCaughtElsewhere
 		})
 	}
 	return sc, err

@@ -55,14 +55,6 @@ type Arrived struct {
 	Extracted extract.Extracted `json:"extracted"`
 }
 
-// A NearMiss is a mail that did not end a wait.
-type NearMiss struct {
-	ID      string  `json:"id"`
-	From    *string `json:"from"`
-	Subject *string `json:"subject"`
-	Failed  string  `json:"failed" jsonschema:"The parameter that ruled it out, or stale."`
-}
-
 // Wait returns as soon as matching mail is in an inbox; with no inbox, in any
 // of the caller's. When ctx ends, it answers as if the time were up.
 func (s *Service) Wait(ctx context.Context, by account.Caller, inbox string, req WaitRequest) (WaitResult, error) {
@@ -79,24 +71,25 @@ func (s *Service) Wait(ctx context.Context, by account.Caller, inbox string, req
 	}
 	defer s.holdWait(w.account.ID, -1)
 
-	timer, cancel := s.db.Clock.WithTimeout(ctx, time.Duration(seconds)*time.Second)
+	timeout := time.Duration(seconds) * time.Second
+	w.deadline = s.db.Clock.Now().Add(timeout)
+	timer, cancel := s.db.Clock.WithTimeout(ctx, timeout)
 	defer cancel()
 	wake, stop := s.db.Watch(Topic(w.id()), account.Topic(w.account.ID), by.Topic())
 	defer stop()
-	for ctx.Err() == nil { // a caller who has left must not use up a code
-		arrived, err := w.poll()
+	for {
+		arrived, err := w.poll(ctx)
 		if err != nil || arrived != nil {
 			return WaitResult{Status: StatusOK, Messages: arrived, NearMisses: w.forgeries}, err
 		}
 		if timer.Err() != nil || w.account.CheckActive(clock.At(s.db.Clock.Now())) != nil {
-			break
+			return w.explain()
 		}
 		select {
 		case <-wake:
 		case <-timer.Done():
 		}
 	}
-	return w.explain()
 }
 
 func (s *Service) newWaiter(by account.Caller, inbox string, req WaitRequest) (w *waiter, err error) {

@@ -1,8 +1,10 @@
 package mail
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"example.com/cubby/mail/extract"
 	"example.com/cubby/store"
@@ -19,33 +21,46 @@ type waiter struct {
 	count, most int // how many matches end the wait, and how many it gathers
 	onlyNew     bool
 	onlyGenuine bool
+	deadline    time.Time
 
 	floor     string     // no mail below this id matches, so a wake-up reads only what is new
 	forgeries []NearMiss // matches that were skipped because they fail DMARC
 }
 
 // poll returns the mail that ends the wait, or nil if there is not enough yet.
-func (w *waiter) poll() ([]Arrived, error) {
-	for {
-		arrived, err := store.Read(w.db, w.look)
+func (w *waiter) poll(ctx context.Context) ([]Arrived, error) {
+	for ctx.Err() == nil {
+		arrived, err := store.Read(w.db, func(tx *store.Tx) ([]Arrived, error) {
+			if err := w.reopen(tx); err != nil {
+				return nil, err
+			}
+			return present(tx, w.look(ctx, tx)), nil
+		})
 		if err != nil || arrived == nil || !marks(w.by) {
 			return arrived, err
 		}
-		err = w.db.Update(func(tx *store.Tx) error { return w.take(tx, arrived) })
+		err = w.db.Update(func(tx *store.Tx) error {
+			if ctx.Err() != nil {
+				return errTaken // a caller who has left must not use up a code
+			}
+			return w.take(tx, arrived)
+		})
 		if !errors.Is(err, errTaken) {
 			return arrived, err
 		}
 	}
+	return nil, nil
 }
 
-// look gathers the matches. It does the parsing, so that the writer need not.
-func (w *waiter) look(tx *store.Tx) ([]Arrived, error) {
-	if err := w.reopen(tx); err != nil {
-		return nil, err
-	}
-	var matches []record
+// look returns the matches, if there are enough. However much mail there is,
+// it searches no longer than the caller stays, or than a list would past the deadline.
+func (w *waiter) look(ctx context.Context, tx *store.Tx) (matches []record) {
 	floor := w.floor
 	for id := range w.ids(tx, "", w.floor) {
+		if now := w.db.Clock.Now(); ctx.Err() != nil || now.After(w.deadline) && now.Sub(tx.Time()) > scanPatience {
+			floor = w.floor
+			break
+		}
 		if matches == nil {
 			floor = max(floor, id+"+")
 		}
@@ -55,10 +70,17 @@ func (w *waiter) look(tx *store.Tx) ([]Arrived, error) {
 			}
 		}
 	}
-	if len(matches) < w.count {
-		w.floor = floor
-		return nil, nil
+	if len(matches) >= w.count {
+		return matches
 	}
+	if w.unread == nil { // or a mail that does not match now may be marked so that it does
+		w.floor = floor
+	}
+	return nil
+}
+
+// present parses as many matches as fit in an answer, so that the writer need not.
+func present(tx *store.Tx, matches []record) []Arrived {
 	var arrived []Arrived
 	size := 0
 	for _, r := range matches[:min(len(matches), maxReturned)] {
@@ -68,7 +90,7 @@ func (w *waiter) look(tx *store.Tx) ([]Arrived, error) {
 			break
 		}
 	}
-	return arrived, nil
+	return arrived
 }
 
 // takes reports whether r, which passes the filter, is what the wait is for.
@@ -108,43 +130,11 @@ func (w *waiter) take(tx *store.Tx, arrived []Arrived) error {
 	// Oldest first, or the newest would make the others of the same answer stale.
 	for i, a := range slices.Backward(arrived) {
 		r, ok := findRecord(tx, a.ID)
-		if !ok || w.onlyNew && r.Returned || w.require.stale(tx, r, a.Extracted) {
+		if !ok || w.onlyNew && r.Returned || !w.fitsState(r) || w.require.stale(tx, r, a.Extracted) {
 			return errTaken
 		}
 		arrived[i].Unread, arrived[i].ReturnedBefore = false, r.Returned
 		r.markReturned(tx, a.Extracted)
 	}
 	return nil
-}
-
-// explain tells a caller whose time is up what happened instead.
-func (w *waiter) explain() (WaitResult, error) {
-	result := WaitResult{Status: StatusTimeout, Messages: []Arrived{}, NearMisses: []NearMiss{}, Refusals: []Refusal{}}
-	err := w.db.View(func(tx *store.Tx) error {
-		for id := range w.ids(tx, "", "") {
-			if r, ok := findRecord(tx, id); ok && w.covers(r.Envelope.To) {
-				reason := w.failed(tx, r)
-				if reason == "" {
-					reason = w.skips(tx, r)
-				}
-				if reason == "" {
-					reason = "count"
-				}
-				if result.NearMisses = append(result.NearMisses, r.nearMiss(reason)); len(result.NearMisses) == maxReturned {
-					break
-				}
-			}
-		}
-		for _, r := range refusalsIn(tx, w.account.ID) {
-			if r.At >= w.since && w.covers(r.To) {
-				result.Refusals = append(result.Refusals, r)
-			}
-		}
-		return w.reopen(tx)
-	})
-	return result, err
-}
-
-func (r record) nearMiss(reason string) NearMiss {
-	return NearMiss{ID: r.ID, From: orNull(r.From), Subject: r.Subject, Failed: reason}
 }

@@ -92,6 +92,39 @@ func TestOwnersAndReadersLookWithoutTouching(t *testing.T) {
 	ada.Get(mailPath).Refused(404, "not_found")
 }
 
+func TestAnInboxMustBeOfTheAccountThatIsNamed(t *testing.T) {
+	srv := st.Start(t, st.Throwaway)
+	owner, catchAll, agent := srv.Bearer(srv.Ready.HumanToken), srv.Bearer(srv.Ready.APIKey), srv.Signup("atlas")
+	(&st.Person{Client: owner}).Claim(agent)
+	agents := "?account=" + agent.OrgID
+	for _, res := range []*st.Response{agent.Get("/v1/inboxes/new@example.org/wait"), owner.Get("/v1/inboxes/new@example.org" + agents)} {
+		if p := res.Refused(404, "not_found"); !strings.Contains(p.Fix, "throwaway") {
+			t.Errorf("the fix is %q", p.Fix)
+		}
+	}
+	if made := catchAll.Get("/v1/inboxes").OK().Body; bytes.Contains(made, []byte("new@")) {
+		t.Errorf("a refused request made an inbox: %s", made)
+	}
+
+	owner.Get("/v1/inboxes/new@example.org").OK()
+	owner.Get("/v1/inboxes/" + agent.Address + agents).OK()
+	srv.Deliver(codeMail("a@shop.example", "111111"), "new@example.org")
+	owner.Do("POST /v1/messages/delete"+agents, st.JSON{"inbox": "new@example.org"}).Refused(404, "not_found")
+	wantOutcome(t, waitNow(catchAll, ""), "111111")
+}
+
+func TestADisplayNameIsOneLineOrNull(t *testing.T) {
+	agent := st.Start(t).Signup("atlas")
+	agent.Do("PATCH /v1/inboxes/"+agent.Address, st.JSON{"display_name": "a\r\nBcc: b@example.org"}).Refused(400, "invalid_request")
+	for _, step := range [][2]string{
+		{`{"display_name": "Atlas"}`, `"Atlas"`}, {`{"block": []}`, `"Atlas"`}, {`{"display_name": null}`, "null"},
+	} {
+		if got := agent.Do("PATCH /v1/inboxes/"+agent.Address, step[0]).OK().Body; !bytes.Contains(got, []byte(`"display_name":`+step[1])) {
+			t.Errorf("%s gave %s", step[0], got)
+		}
+	}
+}
+
 func TestIdempotencyKey(t *testing.T) {
 	srv := st.Start(t)
 	agent := srv.AddPerson("ada").Claim(srv.Signup("atlas"))
@@ -124,7 +157,9 @@ func TestEveryMistakeGetsAProblem(t *testing.T) {
 	srv := st.Start(t, func(c *config.Config) { c.HTTP.AllowedHosts = []string{"mail.example.org"} })
 	agent := srv.Signup("atlas")
 	agent.Get("/v1/nothing").Refused(404, "not_found")
-	agent.Get("/v1/inboxes/").Refused(404, "not_found")
+	for _, request := range []string{"GET /v1/inboxes/", "GET /v1/inboxes//wait?timeout=0", "GET /v1/inboxes//messages", "POST /v1/inboxes//messages"} {
+		agent.Do(request, nil).Refused(404, "not_found")
+	}
 	agent.Get("/v1/inboxes/a%2Fwait").Refused(400, "invalid_request")
 	agent.Do("PUT /v1/account", nil).Refused(405, "method_not_allowed")
 	agent.Do("POST /v1/inboxes", `{"name": `).Refused(400, "invalid_json")

@@ -3,9 +3,11 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"example.com/cubby/account"
 	"example.com/cubby/internal/refusal"
@@ -50,6 +52,9 @@ func (a *API) handler(rt route) http.HandlerFunc {
 func (a *API) run(c *call) ([]byte, error) {
 	if err := a.letIn(c); err != nil {
 		return nil, err
+	}
+	if strings.Contains(c.r.URL.Path, "//") { // to a verb, no name can mean all inboxes
+		return nil, refusal.NotFound.Saying("A name in the path is empty.").Fixing("The path is %s.", c.path)
 	}
 	if _, err := c.readBody(c.by); err != nil {
 		return nil, err
@@ -141,9 +146,14 @@ func (c *call) decode(in any) (err error) {
 		if c.query, err = url.ParseQuery(c.r.URL.RawQuery); err != nil {
 			return refusal.Invalid("The query cannot be read: %v.", err)
 		}
-		if c.by.Account = c.query.Get("account"); c.by.Account != "" {
-			delete(c.query, "account")
+		var whose struct {
+			Account string `json:"account"`
 		}
+		if err := edge.DecodeQuery(url.Values{"account": c.query["account"]}, &whose, !c.lenient); err != nil {
+			return err
+		}
+		c.by.Account = whose.Account
+		delete(c.query, "account")
 	}
 	if c.method == http.MethodGet {
 		return edge.DecodeQuery(c.query, in, !c.lenient)
@@ -152,6 +162,12 @@ func (c *call) decode(in any) (err error) {
 		return err
 	}
 	return edge.DecodeJSON(c.body, in, !c.lenient)
+}
+
+// gaveNull reports whether the body has this field as null, which decodes as if it were left out.
+func (c *call) gaveNull(field string) bool {
+	var given map[string]json.RawMessage
+	return json.Unmarshal(c.body, &given) == nil && string(given[field]) == "null"
 }
 
 func missing(field string) error { return refusal.Invalid("%q is missing.", field) }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	"example.com/cubby/internal/refusal"
 	"example.com/cubby/mail"
 	"example.com/cubby/server/edge"
 )
@@ -51,6 +52,9 @@ func (a *API) getInbox(c *call, _ none) (mail.Inbox, error) {
 }
 
 func (a *API) configureInbox(c *call, change mail.InboxSettings) (mail.Inbox, error) {
+	if c.gaveNull("display_name") { // which is how an inbox shows that it has none
+		change.DisplayName = new("")
+	}
 	return a.Mail.ConfigureInbox(c.by, c.param("inbox"), change)
 }
 
@@ -115,6 +119,9 @@ type deletedCount struct {
 }
 
 func (a *API) deleteMatching(c *call, req mail.DeleteRequest) (out deletedCount, err error) {
+	if c.gaveNull("unread") {
+		return out, refusal.Invalid(`"unread" is null.`).Fixing("Give it a value, or leave it out.")
+	}
 	out.Deleted, err = a.Mail.DeleteMatching(c.ctx(), c.by, req)
 	return out, err
 }

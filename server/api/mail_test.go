@@ -84,6 +84,7 @@ func TestFilters(t *testing.T) {
 
 	for query, want := range map[string]string{
 		"from=ada@EXAMPLE.com": "one", "from=example.com": "two one", "from=*@example.com": "one", "from=no*@*.example.com": "two",
+		"from=@example.com": "two one", "from=*reply*": "two", "from=vİctim.com": "four", "from=a@[192.0.2.1]": "", "from=a+b@example.com": "",
 		"from=victim.com": "", "to=" + agent.Address: "report four three one", "to=" + tag(agent.Address, "SHOP"): "two",
 		"subject=été": "one", "since=" + since: "report four three", "unread=false": "report",
 		"q=QUICK": "three one", "q=fox+quick": "one", "q=fox+slow": "", "q=δρομος": "two", "q=タワ": "two", "q=ox": "one",
@@ -95,7 +96,8 @@ func TestFilters(t *testing.T) {
 	}
 	for _, query := range []string{
 		"form=a@b.c", "from=", "from=a&from=b", "to=nobody", "since=yesterday", "unread=maybe", "q=+", "q=%zz",
-		"limit=0", "limit=101", "limit=ten", "cursor=x", "account=",
+		"limit=0", "limit=101", "limit=ten", "cursor=x", "account=", "account=a&account=b",
+		"from=@", "from=ada@", "from=a@b@c", "from=a.example,b.example", "from=Ada+Lovelace", "from=https://example.com", "from=.com",
 	} {
 		agent.Get("/v1/messages?"+query).Refused(400, "invalid_request")
 	}
@@ -139,6 +141,7 @@ func TestDeletingManyNeedsToBeToldWhich(t *testing.T) {
 		srv.Deliver(st.Letter("ada@example.org", fmt.Sprint("n", i), ""), append(to, other.Address)...)
 	}
 	for _, body := range []any{"", st.JSON{}, st.JSON{"all": false}, st.JSON{"all": true, "form": "x"},
+		st.JSON{"sent": false}, st.JSON{"sent": true, "all": false}, st.JSON{"inbox": agent.Address, "unread": nil},
 		st.JSON{"inbox": agent.Address, "from": ""}, st.JSON{"inbox": agent.Address, "from": nil}, st.JSON{"inbox": "", "all": true}} {
 		agent.Do("POST /v1/messages/delete", body).Refused(400, "invalid_request")
 	}

@@ -74,7 +74,7 @@ func TestAWaitEndsWithTheCodeAndNotTheWelcome(t *testing.T) {
 	wantOutcome(t, waitNow(agent.Client, "exclude_returned=true"), "111111 welcome")
 	wantOutcome(t, waitNow(agent.Client, ""), "048213 111111 welcome")
 	srv.Clock.Advance(11 * time.Minute)
-	wantOutcome(t, waitNow(agent.Client, ""), "timeout")
+	wantOutcome(t, waitNow(agent.Client, "exclude_returned=true"), "timeout")
 	wantOutcome(t, waitNow(agent.Client, "since=2020-01-01T00:00:00Z&subject=welcome"), "welcome")
 
 	for _, query := range []string{"timeout=61", "timeout=-1", "require=code", "require=,", "count=0", "unverified=perhaps", "limit=1"} {
@@ -109,6 +109,34 @@ func TestTwoWaitsNeverGetTheSameMail(t *testing.T) {
 	}
 	if len(seen) != 20 {
 		t.Errorf("codes: %v", seen)
+	}
+}
+
+func TestATimeoutNamesTheMailThatCameTooEarly(t *testing.T) {
+	srv := st.Start(t)
+	agent := srv.Signup("atlas")
+	srv.Deliver(codeMail("a@shop.example", "111111"), agent.Address)
+	srv.Deliver(st.Letter("a@shop.example", "welcome", "Glad to have you."), agent.Address)
+	srv.Clock.Advance(11 * time.Minute)
+	srv.Deliver(st.Letter("b@news.example", "news", "Nothing new."), agent.Address)
+	wantOutcome(t, waitNow(agent.Client, "require=otp"), "timeout require since")
+	wantOutcome(t, waitNow(agent.Client, "since=2100-01-01T00:00:00Z"), "timeout since")
+	wantOutcome(t, waitNow(agent.Client, "from=bank.example"), "timeout from")
+	wantOutcome(t, waitNow(agent.Client, "require=otp&since=2020-01-01t00:00:00z"), "111111")
+	wantOutcome(t, waitNow(agent.Client, "require=otp"), "timeout require")
+}
+
+func TestWaitsForUnreadMailFollowItsState(t *testing.T) {
+	srv := st.Start(t)
+	agent := srv.Signup("atlas")
+	srv.Deliver(codeMail("a@shop.example", "111111"), agent.Address)
+	id := agent.Newest().ID
+	answers := holdWaits(agent, 10, "unread=true")
+	agent.Do("PATCH /v1/messages/"+id, st.JSON{"unread": true}).OK()
+	wantOutcome(t, outcome(<-answers), "111111")
+	srv.Clock.Advance(time.Minute)
+	for range 9 {
+		wantOutcome(t, outcome(<-answers), "timeout unread")
 	}
 }
 
