@@ -57,7 +57,7 @@ func (c *botRegisterCommand) Run(e *env) error {
 		return err
 	}
 	made.Fingerprint = bot.Fingerprint() // of the key that is here, whatever the server says
-	return e.print(made, func(w io.Writer) {
+	return e.print(e.answer().with("fingerprint", made.Fingerprint), func(w io.Writer) {
 		g := describeBot(made, id.URL)
 		g.field("Key saved in", id.profile.path)
 		g.write(w)
@@ -90,7 +90,7 @@ func (*botStatusCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.print(bot, describeBot(bot, api.URL()).write)
+	return e.print(e.answer(), describeBot(bot, api.URL()).write)
 }
 
 // inParley is the first argument of the commands that are about one parley.
@@ -113,9 +113,9 @@ func (c *botJoinCommand) Run(e *env) error {
 		return err
 	}
 	if join.State == "pending" {
-		return e.printLine(join, "pending: an owner of %s must approve %s before it can send.", join.Name, join.Bot)
+		return e.printLine(e.answer(), "pending: an owner of %s must approve %s before it can send.", join.Name, join.Bot)
 	}
-	return e.printLine(join, "%s is %s in %s.", join.Bot, join.State, join.Name)
+	return e.printLine(e.answer(), "%s is %s in %s.", join.Bot, join.State, join.Name)
 }
 
 type botMembersCommand struct{ inParley }
@@ -137,7 +137,7 @@ func (c *botMembersCommand) Run(e *env) error {
 		}
 		g.add(m.ID, m.Type, m.Role, m.State, reachable, m.Name)
 	}
-	return e.print(roster, g.write)
+	return e.print(e.answer(), g.write)
 }
 
 type botHistoryCommand struct {
@@ -159,7 +159,7 @@ func (c *botHistoryCommand) Run(e *env) error {
 			return err
 		}
 		defer e.noteMore(history.Paging)
-		return e.print(history, func(w io.Writer) { writeMessages(w, history.Messages...) })
+		return e.print(e.answer(), func(w io.Writer) { writeMessages(w, history.Messages...) })
 	}
 	list, err := api.Conversations(e.ctx, string(c.Parley), page)
 	if err != nil {
@@ -170,7 +170,7 @@ func (c *botHistoryCommand) Run(e *env) error {
 	for _, conv := range list.Conversations {
 		g.add(conv.ConvKey, localTime(conv.LastMessage.CreatedAt), fmt.Sprint(conv.MessageCount), strings.Join(conv.Participants, ", "))
 	}
-	return e.print(list, func(w io.Writer) { e.list(w, g, "No conversations.") })
+	return e.print(e.answer(), func(w io.Writer) { e.list(w, g, "No conversations.") })
 }
 
 type botLeaveCommand struct{ inParley }
@@ -183,7 +183,7 @@ func (c *botLeaveCommand) Run(e *env) error {
 	if err := api.RemoveMember(e.ctx, string(c.Parley), name); err != nil {
 		return err
 	}
-	return e.printLine(map[string]bool{"removed": true}, "%s has left %s.", name, c.Parley)
+	return e.printLine(e.answer(), "%s has left %s.", name, c.Parley)
 }
 
 type botLinkCommand struct{}
@@ -200,7 +200,7 @@ func (*botLinkCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.printLine(bot, "%s can now read the mail of %s, and hears of each new one.", bot.Name, bot.Account)
+	return e.printLine(e.answer(), "%s can now read the mail of %s, and hears of each new one.", bot.Name, bot.Account)
 }
 
 type botTokenCommand struct{}
@@ -214,5 +214,5 @@ func (*botTokenCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.printLine(tokens, "%s", tokens.AccessToken)
+	return e.printLine(e.answer(), "%s", tokens.AccessToken)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/alecthomas/kong"
 )
@@ -58,7 +59,8 @@ type env struct {
 	out, err io.Writer
 	json     bool
 	target   target
-	called   *identity // once a command has looked it up
+	called   *identity              // once a command has looked it up
+	heard    atomic.Pointer[[]byte] // the server's last answer
 }
 
 // exitError is an error with an exit code other than exitFailed.

@@ -41,11 +41,7 @@ func (*demoCommand) Help() string {
 }
 
 func (*demoCommand) Run(e *env) error {
-	id, err := e.identity()
-	if err != nil {
-		return err
-	}
-	health, err := e.awaitServer(id.anonymous(), demoPatience)
+	id, health, err := e.demoServer()
 	if err != nil {
 		return err
 	}
@@ -76,12 +72,34 @@ func (*demoCommand) Run(e *env) error {
 	})
 }
 
+// demoServer waits for the server. If the profile's is gone, the user probably
+// means the one that "cubby serve" has just started.
+func (e *env) demoServer() (*identity, client.Health, error) {
+	usual, err := e.identity()
+	if err != nil {
+		return nil, client.Health{}, err
+	}
+	if !usual.remembered || usual.URL == defaultServer {
+		return e.awaitServer(demoPatience, usual)
+	}
+	local := &identity{URL: defaultServer, connect: e.connect, profile: usual.profile} // no key: that is the other server's
+	id, health, err := e.awaitServer(demoPatience, usual, local)
+	if id == local {
+		e.note("%s, the server of profile %q, does not answer. The demo uses %s.", usual.URL, usual.profile.name, local.URL)
+		e.called = local
+	}
+	return id, health, err
+}
+
 // demoAccount returns a client for an account that receives mail, and signs
 // up if there is none. An account that the user saved stays in its profile
 // even if it is gone from this server: that may have started on the wrong file.
 func (e *env) demoAccount(id *identity) (api *client.Client, err error) {
 	if id.keyFromEnv {
-		return id.asAccount()
+		if api, err = e.stillReceiving(id, &savedAccount{APIKey: id.APIKey}); api != nil || err != nil {
+			return api, err
+		}
+		e.note("The key in CUBBY_API_KEY has no account at %s that receives mail, so the demo does without. Unset it for other commands.", id.URL)
 	}
 	if saved := id.profile.Servers[id.URL].Account; saved != nil {
 		if api, err = e.stillReceiving(id, saved); api != nil || err != nil {
@@ -100,7 +118,7 @@ func (e *env) demoAccount(id *identity) (api *client.Client, err error) {
 		if err != nil {
 			return err
 		}
-		api = client.New(id.URL, made.APIKey)
+		api = e.connect(id.URL, made.APIKey)
 		e.note("Signed up, and saved the key in profile %q.", p.name)
 		return e.keep(p, id.URL, keyholder{Account: &savedAccount{APIKey: made.APIKey, Address: made.Inbox.Address, Demo: true}})
 	})
@@ -112,7 +130,7 @@ func (e *env) stillReceiving(id *identity, saved *savedAccount) (*client.Client,
 	if saved == nil {
 		return nil, nil
 	}
-	api := client.New(id.URL, saved.APIKey)
+	api := e.connect(id.URL, saved.APIKey)
 	account, err := api.Account(e.ctx)
 	if client.ErrorCode(err) == "unauthorized" || err == nil && !account.Active() {
 		return nil, nil

@@ -12,10 +12,9 @@ import (
 	"example.com/cubby/client"
 )
 
-const (
-	defaultServer  = "http://127.0.0.1:8025"
-	defaultProfile = "default"
-)
+const defaultProfile = "default"
+
+var defaultServer = "http://127.0.0.1:8025" // a test puts its own here
 
 // target is the flags that say whom an agent command calls, and as whom.
 type target struct {
@@ -29,6 +28,7 @@ type identity struct {
 	APIKey string           // empty if there is none
 	Bot    *client.Identity // nil if there is none
 
+	connect    func(url, key string) *client.Client
 	profile    profile
 	remembered bool   // URL is the profile's
 	keyFromEnv bool   // APIKey is $CUBBY_API_KEY
@@ -44,7 +44,7 @@ func (e *env) identity() (*identity, error) {
 		return nil, err
 	}
 	chosen := cmp.Or(string(e.target.URL), os.Getenv("CUBBY_URL"))
-	id := &identity{profile: p, remembered: chosen == "" && p.Server != ""}
+	id := &identity{connect: e.connect, profile: p, remembered: chosen == "" && p.Server != ""}
 	if id.URL, err = canonicalServer(cmp.Or(chosen, p.Server, defaultServer)); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func canonicalServer(text string) (string, error) {
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort) + strings.TrimRight(u.EscapedPath(), "/"), nil
 }
 
-func (id *identity) anonymous() *client.Client { return client.New(id.URL, "") }
+func (id *identity) anonymous() *client.Client { return id.connect(id.URL, "") }
 
 // mailClient returns a client with the API key.
 func (e *env) mailClient() (*client.Client, error) {
@@ -92,7 +92,7 @@ func (id *identity) asAccount() (*client.Client, error) {
 		id.advice = fmt.Sprintf("%s no longer knows the key in profile %q: the key was replaced, or the account or the data file is gone.\n"+
 			`Save a current key with "cubby login --replace", or start afresh with "cubby signup --replace".`, id.URL, id.profile.name)
 	}
-	return client.New(id.URL, id.APIKey), nil
+	return id.connect(id.URL, id.APIKey), nil
 }
 
 func (id *identity) lacks(what, fix string) error {

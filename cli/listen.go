@@ -62,7 +62,7 @@ func rootCause(err error) error {
 
 func (c *botListenCommand) handle(e *env, m client.Message) error {
 	if c.Exec == "" {
-		if err := e.print(m, func(w io.Writer) { writeMessages(w, m) }); err != nil || c.Ack {
+		if err := e.print(m.Raw, func(w io.Writer) { writeMessages(w, m) }); err != nil || c.Ack {
 			return err
 		}
 		return client.ErrLeaveUnacked
@@ -85,7 +85,7 @@ func (c *botListenCommand) handle(e *env, m client.Message) error {
 
 // execute runs the command once. Nothing of the message is on its command line, where a shell would read it.
 func (c *botListenCommand) execute(e *env, m client.Message) error {
-	doc, err := jsonLine(m)
+	doc, err := jsonLine(m.Raw)
 	if err != nil {
 		return err
 	}

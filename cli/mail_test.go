@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -55,6 +57,29 @@ func TestWaitExplainsRefusalsAndExpiry(t *testing.T) {
 	gone := d.cubby("messages --json --inbox " + spare).exits(1)
 	gone.into(&refusal)
 	gone.check(refusal.Code == "not_found" && refusal.Fix != "", "the server's refusal")
+}
+
+func TestJSONIsWhatTheAPIGives(t *testing.T) {
+	d := newDesk(t)
+	address := d.signup("")
+	d.Deliver("To: "+address+"\r\nDate: Tue, 1 Dec 2026 10:00:00 +0000\r\n\r\n<a&b>\r\n", address)
+	api, id := d.Bearer(d.cubby("key").line()), d.newestMail()
+	api.Get("/v1/messages/" + id).OK()
+	for command, path := range map[string]string{
+		"status": "/v1/account", "inboxes": "/v1/inboxes", "messages": "/v1/messages", "read " + id: "/v1/messages/" + id,
+		"wait --again": "/v1/wait", "wait --timeout 0 --subject x": "/v1/wait?timeout=0&subject=x",
+		"read eml_0": "/v1/messages/eml_0", "health": "/healthz", "bot inbox": "/v1/inbox",
+	} {
+		var got, want map[string]json.RawMessage
+		r := d.cubby(command + " --json")
+		r.into(&got)
+		r.check(json.Unmarshal(api.Get(path).Body, &want) == nil, "a JSON object from "+path)
+		for name, value := range want {
+			r.check(bytes.Equal(got[name], value), name+" to be "+string(value))
+		}
+	}
+	d.Clock.Advance(time.Hour)
+	d.cubby("wait --again --timeout 0").exits(3, id, "--since 1h")
 }
 
 func TestMessagesPagesPastTheServersLimit(t *testing.T) {

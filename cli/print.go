@@ -32,10 +32,15 @@ func (e *env) print(v any, plain func(w io.Writer)) error {
 
 func jsonLine(v any) (string, error) {
 	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
+	err := encodeJSON(&b, v)
 	return escapeSteering(b.String()), err
+}
+
+// encodeJSON leaves <, > and & as they are, so that links stay readable.
+func encodeJSON(w io.Writer, v any) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	return enc.Encode(v)
 }
 
 // printLine is [env.print] for a plain form of one line.
@@ -61,6 +66,12 @@ func (e *env) noteMore(p client.Paging) {
 	}
 }
 
+// A problem is a refusal as the server writes it.
+type problem struct {
+	*client.Error
+	Again string `json:"error"` // the message, under the name that bots' clients read
+}
+
 // report tells why a command failed. Under --json, a refusal by the server is also the command's output.
 func (e *env) report(err error) {
 	refused, isRefusal := errors.AsType[*client.Error](err)
@@ -68,7 +79,7 @@ func (e *env) report(err error) {
 	switch {
 	case isRefusal:
 		e.note("cubby: %s", e.explainRefusal(refused))
-		_ = e.print(refused, func(io.Writer) {}) // the exit code says the same
+		_ = e.print(problem{refused, refused.Message}, func(io.Writer) {}) // the exit code says the same
 	case e.ctx.Err() != nil && errors.Is(err, e.ctx.Err()):
 		e.note("cubby: interrupted")
 	case inTransit && e.called != nil:

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/cubby/cli"
 	"example.com/cubby/config"
 	"example.com/cubby/internal/servertest"
 	"example.com/cubby/server"
@@ -180,6 +181,25 @@ func TestDemoWaitsForAServerThatIsStarting(t *testing.T) {
 	}
 	defer late.Close()
 	(<-ended).printsACode()
+}
+
+func TestDemoFindsTheLocalServerWhenTheProfilesIsGone(t *testing.T) {
+	d := newDesk(t)
+	local := servertest.Start(t)
+	cli.SetDefaultServer(t, local.URL)
+	d.signup("--name far")
+	key := d.cubby("key").line()
+	t.Setenv("CUBBY_URL", "")
+	d.cubby("demo").printsACode().exits(0, "far-")
+
+	d.Restart() // on other ports
+	for _, inEnvironment := range []string{"", key} {
+		t.Setenv("CUBBY_API_KEY", inEnvironment)
+		d.cubby("demo").printsACode().exits(0, "does not answer", "--url "+local.URL)
+	}
+	d.cubby("demo --url "+local.URL).printsACode().exits(0, "CUBBY_API_KEY has no account")
+	t.Setenv("CUBBY_API_KEY", "")
+	d.cubby("key").printsOnly(key)
 }
 
 func TestDemoSaysWhyItCannotSignUp(t *testing.T) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -29,16 +30,18 @@ func (c *messagesCommand) Run(e *env) error {
 	if c.Sent {
 		fetch = api.ListSent
 	}
-	list := client.MailList{Messages: []client.Summary{}, Paging: client.Paging{HasMore: true, NextCursor: string(c.Cursor)}}
+	asWritten := []json.RawMessage{}
+	list := client.MailList{Paging: client.Paging{HasMore: true, NextCursor: string(c.Cursor)}}
 	for list.HasMore && len(list.Messages) < c.Limit {
 		page, err := fetch(e.ctx, c.filter(), client.Page{Limit: min(c.Limit-len(list.Messages), pageSize), Cursor: list.NextCursor})
 		if err != nil {
 			return err
 		}
 		list.Messages, list.Paging = append(list.Messages, page.Messages...), page.Paging
+		asWritten = append(asWritten, e.answer().list("messages")...)
 	}
 	defer e.noteMore(list.Paging)
-	return e.print(list, func(w io.Writer) { e.list(w, c.tabulate(list.Messages), "No mail.") })
+	return e.print(e.answer().with("messages", asWritten), func(w io.Writer) { e.list(w, c.tabulate(list.Messages), "No mail.") })
 }
 
 func (c *messagesCommand) tabulate(list []client.Summary) grid {
@@ -85,14 +88,15 @@ func (c *readCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	doc := e.answer()
 	saved, err := c.saveAttachments(e, api, m)
 	if err != nil {
 		return err
 	}
-	return e.print(struct {
-		client.Mail
-		Saved []string `json:"saved,omitempty"`
-	}{m, saved}, func(w io.Writer) {
+	if saved != nil {
+		doc.with("saved", saved)
+	}
+	return e.print(doc, func(w io.Writer) {
 		g := describeMail(m)
 		for _, path := range saved {
 			g.field("Saved", path)

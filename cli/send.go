@@ -157,5 +157,5 @@ func (e *env) printQueued(q client.Queued, err error) error {
 	if err != nil {
 		return err
 	}
-	return e.printLine(q, "%s %s for %s", q.Status, q.ID, strings.Join(q.To, ", "))
+	return e.printLine(e.answer(), "%s %s for %s", q.Status, q.ID, strings.Join(q.To, ", "))
 }

@@ -35,12 +35,8 @@ func (c *setupCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	made.APIKey = "" // output ends up in transcripts and logs
-	return e.print(struct {
-		client.SetUp
-		URL string    `json:"url"`
-		MCP mcpConfig `json:"mcp"`
-	}{made, id.URL, id.mcpConfig()}, func(w io.Writer) { describeSetup(w, made, id) })
+	doc := e.answer().without("api_key") // output ends up in transcripts and logs
+	return e.print(doc.with("address", made.Inbox.Address).with("url", id.URL).with("mcp", id.mcpConfig()), func(w io.Writer) { describeSetup(w, made, id) })
 }
 
 // aim points e at the invite's server, unless --url names another way there, and returns the invite's token.

@@ -34,8 +34,8 @@ func (c *signupCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	made.APIKey, made.Next = "", "" // output ends up in transcripts and logs
-	return e.print(made, func(w io.Writer) {
+	// Output ends up in transcripts and logs.
+	return e.print(e.answer().without("api_key", "next").with("address", made.Inbox.Address), func(w io.Writer) {
 		var g grid
 		g.field("Address", made.Inbox.Address)
 		g.field("Claim link", made.ClaimURL)
@@ -58,11 +58,11 @@ func (c *loginCommand) Run(e *env) error {
 		return err
 	}
 	id.advice = fmt.Sprintf("%s does not know that key, so it was not saved. Check the key, or name another server with --url.", id.URL)
-	api := client.New(id.URL, key)
-	account, err := api.Account(e.ctx)
-	if err != nil {
+	api := e.connect(id.URL, key)
+	if _, err := api.Account(e.ctx); err != nil {
 		return err
 	}
+	account := e.answer()
 	inboxes, err := api.Inboxes(e.ctx)
 	if err != nil {
 		return err

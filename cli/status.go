@@ -19,15 +19,12 @@ func (*statusCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	doc := e.answer().with("url", api.URL())
 	inboxes, err := api.Inboxes(e.ctx)
 	if err != nil {
 		return err
 	}
-	return e.print(struct {
-		client.Account
-		URL     string         `json:"url"`
-		Inboxes []client.Inbox `json:"inboxes"`
-	}{a, api.URL(), inboxes}, func(w io.Writer) {
+	return e.print(doc.with("inboxes", e.answer()["inboxes"]), func(w io.Writer) {
 		describeAccount(a, api.URL(), inboxes).write(w)
 		if a.Owner == "" {
 			fmt.Fprintf(w, "\nUnless a person claims it, the account expires and is then deleted.\nFor the link to give them: %s\n", e.called.command("claim"))
@@ -85,7 +82,7 @@ func (*claimCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.printLine(map[string]string{"claim_url": link}, "%s", link)
+	return e.printLine(e.answer(), "%s", link)
 }
 
 type inboxesCommand struct {
@@ -105,7 +102,7 @@ func (*inboxListCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.print(map[string][]client.Inbox{"inboxes": inboxes}, func(w io.Writer) {
+	return e.print(e.answer(), func(w io.Writer) {
 		g := grid{{"ADDRESS", "ID", "CREATED", "NAME"}}
 		for _, inbox := range inboxes {
 			g.add(inbox.Address, inbox.ID, localTime(inbox.CreatedAt), inbox.DisplayName)
@@ -128,7 +125,7 @@ func (c *inboxCreateCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.printLine(inbox, "%s", inbox.Address)
+	return e.printLine(e.answer(), "%s", inbox.Address)
 }
 
 type inboxDeleteCommand struct {
@@ -143,5 +140,5 @@ func (c *inboxDeleteCommand) Run(e *env) error {
 	if err := api.DeleteInbox(e.ctx, string(c.Inbox)); err != nil {
 		return err
 	}
-	return e.printLine(map[string]bool{"deleted": true}, "Deleted %s.", c.Inbox)
+	return e.printLine(e.answer(), "Deleted %s.", c.Inbox)
 }

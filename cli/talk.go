@@ -42,7 +42,7 @@ func (c *botSendCommand) Run(e *env) error {
 	if receipt.Note != "" {
 		defer e.aside("%s", receipt.Note)
 	}
-	return e.printLine(receipt, "%s %s", receipt.Status, receipt.ID)
+	return e.printLine(e.answer(), "%s %s", receipt.Status, receipt.ID)
 }
 
 func (c *botSendCommand) body(e *env) (_ any, err error) {
@@ -89,7 +89,7 @@ func (c *botInboxCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := e.print(page, func(w io.Writer) { writeMessages(w, page.Messages...) }); err != nil {
+	if err := e.print(e.answer(), func(w io.Writer) { writeMessages(w, page.Messages...) }); err != nil {
 		return err
 	}
 	switch {
@@ -153,5 +153,5 @@ func (c *botAckCommand) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.printLine(map[string]int{"acked": acked}, "Acknowledged %d of %d.", acked, len(c.IDs))
+	return e.printLine(e.answer(), "Acknowledged %d of %d.", acked, len(c.IDs))
 }

@@ -29,13 +29,6 @@ Example:
 	code=$(cubby wait --code --from example.com --timeout 5m)`
 }
 
-// waited is a wait's result, with the newest mail's code and link at hand.
-type waited struct {
-	client.WaitResult
-	Code string `json:"code,omitempty"`
-	Link string `json:"link,omitempty"`
-}
-
 func (c *waitCommand) Run(e *env) error {
 	api, err := e.mailClient()
 	if err != nil {
@@ -44,15 +37,20 @@ func (c *waitCommand) Run(e *env) error {
 	wait := client.Wait{Filter: c.filter(), Require: c.requirement(), Count: c.Count, Again: c.Again, Unverified: c.Unverified}
 	result, err := api.WaitForMail(e.ctx, wait, time.Duration(c.Timeout))
 	if timeout, ok := errors.AsType[*client.TimeoutError](err); ok {
-		return cmp.Or(e.print(result, func(io.Writer) {}), error(exitError{explainTimeout(timeout), exitTimeout}))
+		return cmp.Or(e.print(e.answer(), func(io.Writer) {}), error(exitError{explainTimeout(timeout), exitTimeout}))
 	} else if err != nil {
 		return err
 	}
 	for _, miss := range result.NearMisses {
 		e.note("Passed over %s", miss)
 	}
-	newest := result.Messages[0]
-	return e.print(waited{result, newest.Code(), newest.Link()}, func(w io.Writer) {
+	doc := e.answer()
+	for name, value := range map[string]string{"code": result.Messages[0].Code(), "link": result.Messages[0].Link()} {
+		if value != "" {
+			doc.with(name, value)
+		}
+	}
+	return e.print(doc, func(w io.Writer) {
 		for i, m := range result.Messages {
 			c.write(w, i, m)
 		}
@@ -93,6 +91,9 @@ func explainTimeout(timeout *client.TimeoutError) error {
 	hints := ""
 	if missed("exclude_returned") {
 		hints += "\n--again takes mail that has been returned before."
+	}
+	if missed("since") {
+		hints += "\n--since, as in --since 1h, looks further back."
 	}
 	if missed("unverified") {
 		hints += "\n--unverified takes mail that fails DMARC."

@@ -47,6 +47,7 @@ type Client struct {
 	account string
 	once    string // the Idempotency-Key
 	http    *http.Client
+	observe func(body []byte)
 }
 
 // New returns a client for the server at serverURL, such as
@@ -88,6 +89,14 @@ func (c Client) WithIdempotencyKey(key string) *Client {
 // on h must outlast a wait's 60 seconds.
 func (c Client) WithHTTPClient(h *http.Client) *Client {
 	c.http = h
+	return &c
+}
+
+// WithObserver returns a client that shows observe the body of each successful
+// answer, as the server wrote it: with its nulls, and with any field that is
+// newer than this package. The last is the one that a method's result came from.
+func (c Client) WithObserver(observe func(body []byte)) *Client {
+	c.observe = observe
 	return &c
 }
 
@@ -180,6 +189,9 @@ func (c *Client) doOnce(ctx context.Context, method, path string, q query, in an
 	body, err := io.ReadAll(res.Body)
 	if err != nil {
 		return answer{}, &url.Error{Op: method, URL: c.url + path, Err: err}
+	}
+	if c.observe != nil {
+		c.observe(body)
 	}
 	return answer{res.Header, body}, nil
 }

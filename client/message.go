@@ -30,6 +30,8 @@ type Message struct {
 	Trust      string          `json:"trust"`
 	CreatedAt  time.Time       `json:"created_at"`
 	Status     string          `json:"status,omitempty"` // in a conversation: delivered, held or rejected
+
+	Raw json.RawMessage `json:"-"` // from [Client.Listen]: all of it, as the server wrote it
 }
 
 // Text returns the text of a body like {"text": "…"}, and "" for any other.

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"time"
@@ -65,14 +66,18 @@ func (s *stream) next(ctx context.Context) (Message, error) {
 	for {
 		var frame struct {
 			Type    string
-			Message Message
+			Message json.RawMessage
 		}
 		patience, cancel := context.WithTimeout(ctx, maxSilence)
 		err := wsjson.Read(patience, s.ws, &frame)
 		cancel()
 		switch {
-		case err != nil || frame.Type == "message":
-			return frame.Message, err
+		case err != nil:
+			return Message{}, err
+		case frame.Type == "message":
+			m := Message{Raw: frame.Message}
+			err := json.Unmarshal(m.Raw, &m)
+			return m, err
 		case frame.Type == "ping":
 			s.pong(ctx)
 		}

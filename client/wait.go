@@ -49,7 +49,7 @@ var missReasons = map[string]string{
 	"to":               "it went to another address",
 	"subject":          "its subject does not match",
 	"q":                "it lacks a word of the search",
-	"since":            "it came too early",
+	"since":            "it came before the time that the wait looks back to",
 	"unread":           "it is read where unread was asked for, or the reverse",
 	"require":          "it has no code or link of the kind required",
 	"exclude_returned": "an earlier wait or read has returned it",
@@ -105,7 +105,7 @@ func (c *Client) WaitForMail(ctx context.Context, w Wait, timeout time.Duration)
 		if now, err := http.ParseTime(a.header.Get("Date")); err == nil && w.Since.IsZero() {
 			w.Since = now.Add(-time.Since(began) - lookBack)
 		}
-		if account, err := c.Account(ctx); err == nil && !account.Active() {
+		if account, err := c.WithObserver(nil).Account(ctx); err == nil && !account.Active() {
 			inactive = account.Status
 		}
 		return inactive != "", nil
