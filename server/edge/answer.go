@@ -107,7 +107,7 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 		return nil, nil
 	}
 	if r.ContentLength <= limit {
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+		body, err := io.ReadAll(&arrival{Reader: http.MaxBytesReader(w, r.Body, limit), x: exchangeOf(r)})
 		if err == nil {
 			return body, nil
 		}

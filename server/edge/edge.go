@@ -25,6 +25,7 @@ type Edge struct {
 	public   *url.URL
 	origins  *http.CrossOriginProtection
 	limiter  *limiter
+	held     ledgers
 	router   *httprouter.Router
 	routes   []string
 }
@@ -39,6 +40,7 @@ func New(cfg *config.Config, accounts *account.Service, now Now, log *slog.Logge
 		cfg: cfg, accounts: accounts, log: log, public: public,
 		origins: http.NewCrossOriginProtection(),
 		limiter: newLimiter(cfg.HTTP.RequestsPerSecond, now),
+		held:    newLedgers(),
 	}
 	e.NoPage = e.noRoute
 	// Nothing is ever redirected: that would change a signed path.

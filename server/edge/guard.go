@@ -25,7 +25,9 @@ var (
 		"Use a method from the Allow header.")
 )
 
-func (e *Edge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (e *Edge) ServeHTTP(plain http.ResponseWriter, r *http.Request) {
+	w := e.begin(plain, r)
+	defer w.end()
 	defer e.recover(w, r)
 	Extend(w, answerTime)
 	h := w.Header()

@@ -31,6 +31,7 @@ func newLimiter(perSecond int, now Now) *limiter {
 // Limit counts a request. A claimed caller has a rate of its own; all others
 // share their network's, since they can make as many credentials as they like.
 func (e *Edge) Limit(r *http.Request, by account.Caller) error {
+	exchangeOf(r).trusted = by.Claimed || e.cfg.Throwaway
 	l, key := e.limiter, by.Credential
 	if l.perSecond == 0 {
 		return nil
