@@ -4,12 +4,14 @@ import (
 	"errors"
 	"io"
 	"os"
+	"reflect"
 	"sync"
 	"time"
 
 	"github.com/emersion/go-smtp"
 
 	"example.com/cubby/mail"
+	"example.com/cubby/store"
 )
 
 // inMemory is the size up to which a mail never touches a spool file.
@@ -38,12 +40,12 @@ func (s *session) readBody(r io.Reader) (*spool, error) {
 		case s.tooLarge(body.size), errors.Is(err, smtp.ErrDataTooLarge):
 			s.conn.unanswered.Store(-maxDiscard)
 			return body, mail.ErrTooLarge
-		case err == io.EOF && (!chunked || !s.conn.hungUp(s.top)):
+		case err == io.EOF && (!chunked || body.size == s.announced()):
 			return body, nil
 		case err != nil:
 			return body, errCut
 		case body.held == inMemory:
-			if err := body.spill(s.spoolDir); err != nil {
+			if err := s.spill(body); err != nil {
 				s.conn.unanswered.Store(-maxDiscard)
 				return body, err
 			}
@@ -53,9 +55,23 @@ func (s *session) readBody(r io.Reader) (*spool, error) {
 	}
 }
 
-func (b *spool) spill(dir string) (err error) {
+// announced returns the sum of the sizes in a mail's BDAT commands. go-smtp
+// takes a hang-up inside the last chunk for the end of the mail, and exports
+// nothing that tells the two apart. Under TLS, neither does the connection.
+func (s *session) announced() int64 {
+	return reflect.ValueOf(s.client).Elem().FieldByName("bytesReceived").Int()
+}
+
+// spill moves b's buffer to its file, unless that takes the disk's reserve.
+// The data file is going to need as much again.
+func (s *Server) spill(b *spool) (err error) {
+	if reserve := s.cfg.MinFreeMB.Bytes(); reserve > 0 {
+		if free, err := store.FreeSpace(s.spoolDir); err == nil && free < reserve+b.size {
+			return mail.ErrLowDisk
+		}
+	}
 	if b.file == nil {
-		if b.file, err = os.CreateTemp(dir, ".cubby-spool-"); err != nil {
+		if b.file, err = os.CreateTemp(s.spoolDir, ".cubby-spool-"); err != nil {
 			return err
 		}
 		_ = os.Remove(b.file.Name()) // now, where the system allows it, so that a crash leaves nothing

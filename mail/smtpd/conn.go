@@ -22,8 +22,7 @@ const (
 	maxDiscard = 64 << 20
 )
 
-// conn is a client's connection, below any TLS. It bounds what go-smtp leaves
-// unbounded, and notices what go-smtp does not report.
+// conn is a client's connection, below any TLS. It bounds what go-smtp leaves unbounded.
 type conn struct {
 	net.Conn
 	listener *listener
@@ -32,8 +31,6 @@ type conn struct {
 
 	unanswered atomic.Int64 // bytes read since the last sign of progress
 	inMail     atomic.Bool  // a recipient has been accepted
-	cut        atomic.Bool  // a read has failed
-	probing    atomic.Bool  // reads must not wait
 	stopped    atomic.Bool  // nothing more is to be read
 	lastWords  atomic.Bool  // the next write is the last
 }
@@ -42,8 +39,6 @@ func (c *conn) Read(p []byte) (int, error) {
 	switch {
 	case c.stopped.Load():
 		return 0, os.ErrDeadlineExceeded // to which go-smtp answers 421
-	case c.probing.Load():
-		return 0, os.ErrDeadlineExceeded
 	case !c.mayRead():
 		c.lastWords.Store(true)
 		return 0, smtp.ErrTooLongLine
@@ -51,7 +46,6 @@ func (c *conn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	c.unanswered.Add(int64(n))
 	if err != nil {
-		c.cut.Store(true)
 		c.stopped.Store(err != io.EOF) // or the rest of a body would be read as commands
 	}
 	return n, err
@@ -89,23 +83,4 @@ func (c *conn) Close() error {
 func (c *conn) stopReading() {
 	c.stopped.Store(true)
 	_ = c.Conn.SetReadDeadline(time.Now())
-}
-
-// hungUp reports whether the client has closed its side. go-smtp takes that,
-// inside the last BDAT chunk, for the end of the mail. top is c, or TLS over it.
-func (c *conn) hungUp(top net.Conn) bool {
-	if c.cut.Load() || c.stopped.Load() || top == net.Conn(c) {
-		return c.cut.Load() || c.stopped.Load()
-	}
-	// TLS has a goodbye of its own, which only another read reveals.
-	c.probing.Store(true)
-	defer c.probing.Store(false)
-	n, err := top.Read(make([]byte, 1))
-	if n > 0 {
-		// That byte began a pipelined command, so the mail was whole. The command
-		// is now spoilt; closing after the answer makes the client send it again.
-		c.lastWords.Store(true)
-		return false
-	}
-	return !os.IsTimeout(err)
 }

@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
-	"net"
 	"sync"
 
 	"github.com/emersion/go-smtp"
@@ -17,7 +16,6 @@ type session struct {
 	*Server
 	client *smtp.Conn
 	conn   *conn
-	top    net.Conn // conn, or TLS over it
 
 	mu      sync.Mutex // with BDAT, Data runs in a goroutine of its own
 	arrival mail.Arrival
@@ -28,7 +26,7 @@ func (s *Server) newSession(client *smtp.Conn) (smtp.Session, error) {
 	if secure, ok := below.(*tls.Conn); ok {
 		below = secure.NetConn()
 	}
-	ses := &session{Server: s, client: client, conn: below.(*conn), top: client.Conn()}
+	ses := &session{Server: s, client: client, conn: below.(*conn)}
 	if s.cfg.Throwaway {
 		return anyAuth{ses}, nil
 	}
@@ -45,7 +43,7 @@ func (s *session) Mail(from string, opts *smtp.MailOptions) error {
 		// go-smtp would keep the recipients of the first MAIL (RFC 5321, section 4.1.4).
 		return &smtp.SMTPError{Code: 503, EnhancedCode: smtp.EnhancedCode{5, 5, 1}, Message: "A mail is under way; send RSET first"}
 	}
-	_, secure := s.top.(*tls.Conn)
+	_, secure := s.client.TLSConnectionState()
 	s.arrival = mail.Arrival{From: from, Size: opts.Size, Helo: s.client.Hostname(), RemoteIP: s.conn.origin.Addr, TLS: secure}
 	return nil
 }
