@@ -23,6 +23,13 @@ func letter(subject string, size int) []byte {
 	return raw
 }
 
+// withAttachment returns a mail of about size bytes, nearly all of them a file.
+func withAttachment(size int) []byte {
+	line := []byte(strings.Repeat("Q3ViYnkh", 9) + "\r\n")
+	return fmt.Appendf(nil, "From: ada@example.org\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nHere it is.\r\n"+
+		"--b\r\nContent-Type: application/pdf\r\nContent-Transfer-Encoding: base64\r\n\r\n%s--b--\r\n", bytes.Repeat(line, size/len(line)))
+}
+
 // mailing sends each mail to two accounts. The first acknowledges and deletes some.
 type mailing struct {
 	user

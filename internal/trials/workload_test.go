@@ -20,6 +20,8 @@ import (
 type activity interface {
 	// step does one thing. After an error, the outcome of that thing is open.
 	step() error
+	// refused closes that outcome: the server has said no, so nothing may have happened.
+	refused()
 	// verify holds the server to its promises, and learns the open outcome.
 	verify()
 	// leave deletes what the user has made.
@@ -125,6 +127,8 @@ func (r *record) change(label, state string, do func() error) error {
 	r.states[label], r.open = state, ""
 	return nil
 }
+
+func (r *record) refused() { r.open = "" }
 
 // compare fails the test unless found is what was promised.
 func (r *record) compare(t *testing.T, found map[string]string) {
