@@ -19,14 +19,15 @@ func (s *Service) NewClaimLink(by Caller) (string, error) {
 		if a.Claimed() {
 			return "", refusal.Conflict.Saying("The account is already claimed.").Fixing("Nothing more is needed.")
 		}
-		return s.ClaimLink(tx, a), nil
+		return s.ClaimLink(tx, by, a), nil
 	})
 }
 
-// ClaimLink issues a's claim link. Any earlier one stops working.
-func (s *Service) ClaimLink(tx *store.Tx, a Account) string {
+// ClaimLink issues a's claim link, which ends with the key that asked for it,
+// if one did. Any earlier link stops working.
+func (s *Service) ClaimLink(tx *store.Tx, by Caller, a Account) string {
 	RevokeAll(tx, a.ID, ClaimLink)
-	return s.cfg.PublicURL + "/claim/" + Issue(tx, Credential{Kind: ClaimLink, Subject: a.ID})
+	return s.cfg.PublicURL + "/claim/" + Issue(tx, Credential{Kind: ClaimLink, Subject: a.ID, Grant: by.Credential})
 }
 
 // Claimable returns the account that token would give to the calling person.

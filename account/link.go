@@ -12,7 +12,7 @@ const linkLife = 7 * clock.Day
 const setupSubject = "first person"
 
 // ErrSpentLink refuses a one-time link.
-var ErrSpentLink = refusal.NotFound.Saying("This link has been used, replaced or has expired.").Fixing("Ask an admin for a new one.")
+var ErrSpentLink = refusal.NotFound.Saying("This link has been used, replaced or has expired.").Fixing("Ask whoever gave it to you for a new one.")
 
 // SetupLink returns a new link that creates the first person, an admin, or ""
 // if there are people already.
@@ -27,7 +27,9 @@ func (s *Service) SetupLink() (string, error) {
 	})
 }
 
-// ResetLink returns a new link with which a person sets their password.
+// ResetLink returns a new link with which a person sets their password. Its
+// holder becomes that person, so an admin may only renew an invitation, and
+// only while there is no mail to be read with it. The operator always may.
 func (s *Service) ResetLink(by Caller, handle string) (string, error) {
 	return store.Write(s.db, func(tx *store.Tx) (string, error) {
 		if err := by.CheckAdmin(tx); err != nil {
@@ -37,9 +39,19 @@ func (s *Service) ResetLink(by Caller, handle string) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if !by.operator && p.Subject() != by.Subject && p.hasBegun(tx) {
+			return "", refusal.Forbidden.Saying("A link would let you read the mail of %s, so only the operator can make one.", p.Subject()).
+				Fixing("On the server, run: cubby admin user link %s", p.Handle)
+		}
 		Audit(tx, by, Event{Action: "person.reset_link", Target: p.Subject()}, by.Subject, p.Subject())
 		return s.passwordLink(tx, p), nil
 	})
+}
+
+// hasBegun reports whether p is more than an invitation. The operator can give
+// someone a token or an account before they have a password.
+func (p Person) hasBegun(tx *store.Tx) bool {
+	return p.HasPassword(tx) || accountsOf.Count(tx, store.K(p.Subject())) > 0 || len(Credentials(tx, p.Subject(), PersonToken, Invite)) > 0
 }
 
 func (s *Service) passwordLink(tx *store.Tx, p Person) string {

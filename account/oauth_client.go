@@ -19,7 +19,9 @@ const (
 	maxRedirects      = 10
 	maxRedirectLength = 512
 	clientsPerNetwork = 50 // a day
-	clientsPerDay     = 1000
+	// recentClients is how many later registrations push out a client that is still unused.
+	// To refuse those instead would let a few networks keep everyone's apps out.
+	recentClients = 5000
 
 	unusedClientLife = 7 * clock.Day
 	usedClientLife   = 3 * RefreshLife // since it last got tokens
@@ -31,11 +33,13 @@ type OAuthClient struct {
 	Name      string
 	Redirects []string
 	Secret    string // a hash; empty for a public client
+	Used      bool   // it has been given tokens
 }
 
 var (
 	oauthClients      = store.NewExpiring[OAuthClient]("account.oauth_clients") // id
-	oauthRegistration = store.NewCounter("account.oauth_clients.made")          // network, or nothing for all
+	oauthRegistration = store.NewCounter("account.oauth_clients.made")          // network
+	oauthRecent       = store.NewLog[string]("account.oauth_clients.recent")    // number: id
 )
 
 // NewOAuthClient checks what a client says of itself.
@@ -108,14 +112,29 @@ func (s *Service) RegisterOAuthClient(from Origin, c OAuthClient, confidential b
 	}
 	return c.ID, secret, s.db.Update(func(tx *store.Tx) error {
 		now := tx.Now()
-		if !s.cfg.Throwaway && (!oauthRegistration.Take(tx, store.K(from.Network()), 1, clientsPerNetwork, now.Tomorrow()) ||
-			!oauthRegistration.Take(tx, store.K(""), 1, clientsPerDay, now.Tomorrow())) {
-			return refusal.RateLimited.Saying("Too many clients have registered today.").
+		if !s.cfg.Throwaway && !oauthRegistration.Take(tx, store.K(from.Network()), 1, clientsPerNetwork, now.Tomorrow()) {
+			return refusal.RateLimited.Saying("Too many clients have registered today from your network.").
 				Fixing("Use a client that is registered already, or wait until midnight UTC.").After(now.Tomorrow().Sub(now))
 		}
 		oauthClients.Put(tx, store.K(c.ID), c, now.Add(unusedClientLife))
+		noteRecent(tx, c.ID)
 		return nil
 	})
+}
+
+func noteRecent(tx *store.Tx, id string) {
+	n := int64(recentClients)
+	for last := range oauthRecent.Before(tx, "", "") {
+		n = store.ParseNum(last.Last()) + 1
+		break
+	}
+	oauthRecent.Put(tx, store.K(store.Num(n)), id)
+	oldest := store.K(store.Num(n - recentClients))
+	pushed, _ := oauthRecent.Get(tx, oldest)
+	oauthRecent.Delete(tx, oldest)
+	if c, _ := oauthClients.Get(tx, store.K(pushed)); !c.Used {
+		oauthClients.Delete(tx, store.K(pushed))
+	}
 }
 
 // OAuthClient returns a registered client.
@@ -133,6 +152,7 @@ func (s *Service) OAuthClient(id string) (OAuthClient, error) {
 // keepClient lets a client that is in use outlive its grants.
 func keepClient(tx *store.Tx, id string) {
 	if c, ok := oauthClients.Get(tx, store.K(id)); ok {
+		c.Used = true
 		oauthClients.Put(tx, store.K(id), c, tx.Now().Add(usedClientLife))
 	}
 }

@@ -78,7 +78,7 @@ func (s *Service) ChangePassword(by Caller, from Origin, present, next string) e
 	if err != nil {
 		return err
 	}
-	if _, err := s.checkPassword(from, p.Handle, present); err != nil {
+	if _, _, err := s.checkPassword(from, p.Handle, present); err != nil {
 		return err
 	}
 	h, err := hashPassword(next)

@@ -2,7 +2,6 @@ package account
 
 import (
 	"strings"
-	"time"
 
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/internal/refusal"
@@ -12,61 +11,7 @@ import (
 // SessionLife is how long a browser stays signed in.
 const SessionLife = 30 * clock.Day
 
-// Guesses at a password, per window. The wider limits are high enough that a
-// stranger cannot easily lock a person out.
-const (
-	guessWindow        = 15 * time.Minute
-	guessesPerPair     = 10 // one network at one name
-	guessesPerNetwork  = 60
-	guessesPerName     = 200
-	maxTokensPerPerson = 100
-)
-
-var guesses = store.NewCounter("account.guesses")
-
-var errWrongPassword = refusal.Unauthorized.Saying("That address and password do not match.").
-	Fixing("Try again, or ask an admin for a reset link.")
-
-// SignIn checks a password, given with an email address or a handle, and
-// returns the secret of a new session. browser labels it.
-func (s *Service) SignIn(from Origin, login, password, browser string) (string, error) {
-	p, err := s.checkPassword(from, login, password)
-	if err != nil {
-		return "", err
-	}
-	return store.Write(s.db, func(tx *store.Tx) (string, error) { return StartSession(tx, p, browser), nil })
-}
-
-func (s *Service) checkPassword(from Origin, login, password string) (p Person, err error) {
-	login = strings.ToLower(strings.TrimSpace(login))
-	pair := store.K("pair", store.Hash(from.Network(), login)) // hashed: people mistype passwords here
-	var hash passwordHash
-	err = s.db.Update(func(tx *store.Tx) error {
-		ends := tx.Now().Add(guessWindow)
-		if !s.cfg.Throwaway && (!guesses.Take(tx, pair, 1, guessesPerPair, ends) ||
-			!guesses.Take(tx, store.K("network", from.Network()), 1, guessesPerNetwork, ends) ||
-			!guesses.Take(tx, store.K("name", store.Hash(login)), 1, guessesPerName, ends)) {
-			return refusal.RateLimited.Saying("Too many attempts to sign in.").Fixing("Wait a quarter of an hour.").After(guessWindow)
-		}
-		var ok bool
-		if p, ok = FindByEmail(tx, login); !ok {
-			p, _ = FindPerson(tx, login)
-		}
-		hash, _ = passwords.Get(tx, store.K(p.Handle))
-		return nil
-	})
-	if err != nil {
-		return Person{}, err
-	}
-	if !hash.matches(password) {
-		return Person{}, errWrongPassword
-	}
-	s.db.Defer(func(tx *store.Tx) error {
-		guesses.Reset(tx, pair)
-		return nil
-	})
-	return p, nil
-}
+const maxTokensPerPerson = 100
 
 // StartSession signs p in, and returns the secret for their cookie.
 func StartSession(tx *store.Tx, p Person, browser string) string {

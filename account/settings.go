@@ -6,6 +6,7 @@ import (
 	"example.com/cubby/config"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/store"
+	"example.com/cubby/store/feed"
 )
 
 const maxReaders = 100
@@ -74,10 +75,16 @@ func (s *Service) ReplaceKey(by Caller) (string, error) {
 	})
 }
 
-// replaceKey also ends what the old key was used to set up.
+// replaceKey also ends each way to the mail that the old key may have opened.
+// The claim link from signup is not one of them, and its human may be about to use it.
 func (a Account) replaceKey(tx *store.Tx, by Caller) string {
-	RevokeAll(tx, a.ID, APIKey)
+	for _, c := range Credentials(tx, a.ID) {
+		if c.Kind == APIKey || c.Grant != "" {
+			Revoke(tx, c)
+		}
+	}
 	Unlink(tx, a.Bot)
+	feed.Distrust(tx, a.ID, "the API key was replaced")
 	a.audit(tx, by, "account.replace_key")
 	return Issue(tx, Credential{Kind: APIKey, Subject: a.ID})
 }

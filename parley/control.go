@@ -7,6 +7,7 @@ import (
 	"example.com/cubby/account"
 	"example.com/cubby/parley/httpsig"
 	"example.com/cubby/store"
+	"example.com/cubby/store/feed"
 )
 
 // Bots returns the bots that the calling person may claim, then those they own.
@@ -72,6 +73,7 @@ func (s *Service) ChangeBot(by account.Caller, name string, change BotChange) (_
 		}
 		if key != nil && !bytes.Equal(key, b.Key) {
 			b.Key = key
+			feed.Distrust(tx, b.Name, "the bot's key was replaced")
 			apply("bot.change_key")
 		}
 		if change.Disabled != nil && *change.Disabled != b.Disabled {

@@ -95,6 +95,9 @@ func (h holder) save(tx *store.Tx, hook feed.Hook) {
 
 // audit notes an action without the URL, which may be a secret.
 func (h holder) audit(tx *store.Tx, by account.Caller, action string) {
+	if h.owner == "" {
+		return // it has no hook to change, and strangers must not fill the disk by asking
+	}
 	logs := []string{h.owner}
 	if account.TypeOf(h.subject) == account.TypeBot {
 		logs = append(logs, h.subject)
@@ -112,16 +115,23 @@ type Trouble struct {
 // UnhealthyWebhooks returns those of the bots and accounts that a person owns.
 // [parley.PersonTopic] is woken when the list changes.
 func UnhealthyWebhooks(tx *store.Tx, person string) (list []Trouble) {
-	consider := func(h holder) {
-		if hook, _ := feed.FindHook(tx, h.subject); hook.State == feed.Unhealthy && h.owner == person {
+	for _, h := range holdersOf(tx, person) {
+		if hook, _ := feed.FindHook(tx, h.subject); hook.State == feed.Unhealthy {
 			list = append(list, Trouble{h.subject, h.name, hook.LastError})
 		}
 	}
+	return list
+}
+
+// holdersOf returns the bots and accounts that a person owns.
+func holdersOf(tx *store.Tx, person string) (list []holder) {
 	for b := range parley.BotsOf(tx, person) {
-		consider(botHolder(b))
+		list = append(list, botHolder(b))
 	}
 	for a := range account.Of(tx, person) {
-		consider(accountHolder(a))
+		if a.Owner == person {
+			list = append(list, accountHolder(a))
+		}
 	}
 	return list
 }

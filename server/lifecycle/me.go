@@ -53,16 +53,20 @@ func (app *App) Me(by account.Caller) (Me, error) {
 
 // DeletePerson deletes someone; they themselves, an admin and the operator
 // may. Their accounts, bots and the parleys that only they own go to the
-// person named by transferTo; without one, they must have none.
+// person named by transferTo; without one, they must have none. An admin names
+// no heir for another, since the heir can read it all.
 func (app *App) DeletePerson(by account.Caller, handle, transferTo string) error {
 	return app.DB.Update(func(tx *store.Tx) error {
 		p, err := deletablePerson(tx, by, handle)
 		if err != nil {
 			return err
 		}
-		heir, err := heirOf(tx, p, transferTo)
+		heir, err := heirOf(tx, by, p, transferTo)
 		if err != nil {
 			return err
+		}
+		for _, h := range holdersOf(tx, p.Subject()) { // or they would go on pushing to someone who has left
+			feed.Distrust(tx, h.subject, "it has a new owner")
 		}
 		if err := account.RemovePerson(tx, p, heir); err != nil {
 			return err
@@ -87,9 +91,13 @@ func deletablePerson(tx *store.Tx, by account.Caller, handle string) (account.Pe
 }
 
 // heirOf returns the subject of whoever is to get what p owns, or "" for nobody.
-func heirOf(tx *store.Tx, p account.Person, transferTo string) (string, error) {
+func heirOf(tx *store.Tx, by account.Caller, p account.Person, transferTo string) (string, error) {
 	if transferTo == "" {
 		return "", nil
+	}
+	if by != account.Operator && by.Subject != p.Subject() {
+		return "", refusal.Forbidden.Saying("The heir can read the mail of %s, so only they or the operator can name one.", p.Subject()).
+			Fixing("On the server, run: cubby admin user remove %s --transfer-to HANDLE", p.Handle)
 	}
 	heir, ok := account.FindPerson(tx, transferTo)
 	if !ok || heir.Handle == p.Handle {

@@ -77,7 +77,7 @@ func (app *App) openSandbox(tx *store.Tx, name string, from account.Origin) (Sig
 	}
 	made, err := app.equip(tx, a, "")
 	return SignedUp{
-		NewAccount: made, Status: a.Status(tx.Now()), ClaimURL: app.Accounts.ClaimLink(tx, a),
+		NewAccount: made, Status: a.Status(tx.Now()), ClaimURL: app.Accounts.ClaimLink(tx, account.Caller{}, a),
 		ExpiresAt: a.Expires, Limits: app.limits(a),
 		TermsURL: app.Config.PublicURL + "/terms", PrivacyURL: app.Config.PublicURL + "/privacy",
 		Next: "Store api_key: it is not shown again. Give claim_url to your human, who can then own this account and keep it from expiring. " +

@@ -5,13 +5,18 @@ import (
 	"slices"
 
 	"example.com/cubby/account"
+	"example.com/cubby/internal/clock"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/parley"
 	"example.com/cubby/store"
 )
 
-// unclaimedCallsLogged is per bot and day, so that strangers cannot fill the disk with their log.
-const unclaimedCallsLogged = 1000
+// How much of an unclaimed bot's calling is logged: enough to show its claimer
+// how it began, and too little for strangers to fill the disk.
+const (
+	unclaimedCallsLogged = 100
+	unclaimedLogWindow   = 7 * clock.Day
+)
 
 var callsLogged = store.NewCounter("lifecycle.calls_logged") // bot
 
@@ -77,7 +82,7 @@ func (app *App) LogToolCall(u ToolUser, by account.Caller, e account.Event) {
 		return // nobody could read it
 	}
 	app.DB.Defer(func(tx *store.Tx) error {
-		if u.Claimed || callsLogged.Take(tx, store.K(bot), 1, unclaimedCallsLogged, tx.Now().Tomorrow()) {
+		if u.Claimed || callsLogged.Take(tx, store.K(bot), 1, unclaimedCallsLogged, tx.Now().Add(unclaimedLogWindow)) {
 			account.Audit(tx, by, e, u.owner, bot)
 		}
 		return nil

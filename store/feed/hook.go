@@ -64,6 +64,16 @@ func SaveHook(tx *store.Tx, subject string, h Hook) {
 	Reconsider(tx, subject)
 }
 
+// Distrust stops recipient's webhook until it is verified again, because
+// whoever chose its URL may have lost the right to. why says what happened.
+func Distrust(tx *store.Tx, recipient, why string) {
+	if h, ok := FindHook(tx, recipient); ok {
+		h.State, h.Failures, h.NotBefore = Pending, 0, 0
+		h.LastError = why + ", so pushes have stopped: check that the URL is yours, then verify it again"
+		SaveHook(tx, recipient, h)
+	}
+}
+
 // Forget removes a recipient's webhook, or a person's notification URL with what is queued for it.
 func Forget(tx *store.Tx, subject string) {
 	hooks.Delete(tx, store.K(subject))
