@@ -22,7 +22,7 @@ type adminAccountCommand struct {
 }
 
 type accountArgument struct {
-	ID string `arg:"" name:"org-id" help:"The account's id, from \"cubby admin account list\"."`
+	ID string `arg:"" name:"account" help:"The account's id, or one of its addresses."`
 }
 
 type accountCreateCommand struct {

@@ -150,6 +150,14 @@ func demoAddress(ctx context.Context, api *client.Client) (string, error) {
 	return inbox.Address, err
 }
 
+// demoLine returns the command that runs the demo against the server at url.
+func (e *env) demoLine(url string) string {
+	if id, err := e.identity(); err == nil && id.URL == url {
+		return "cubby demo"
+	}
+	return "cubby demo --url " + url
+}
+
 func sendDemoMail(ctx context.Context, relay, to string) error {
 	ctx, cancel := context.WithTimeout(ctx, demoPatience)
 	defer cancel()

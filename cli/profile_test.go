@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -200,6 +201,29 @@ func TestDemoFindsTheLocalServerWhenTheProfilesIsGone(t *testing.T) {
 	d.cubby("demo --url "+local.URL).printsACode().exits(0, "CUBBY_API_KEY has no account")
 	t.Setenv("CUBBY_API_KEY", "")
 	d.cubby("key").printsOnly(key)
+}
+
+func TestServeSuggestsADemoThatReachesIt(t *testing.T) {
+	d := newDesk(t)
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = free.Close()
+	url, stopped := "http://"+free.Addr().String(), *d
+	cli.SetDefaultServer(t, url)
+	ctx, stop := context.WithCancel(d.ctx)
+	stop()
+	stopped.ctx = ctx
+	serve := func() transcript {
+		return stopped.cubby("serve --throwaway --smtp 127.0.0.1:0 --http " + free.Addr().String())
+	}
+
+	serve().prints("cubby demo --url " + url)
+	t.Setenv("CUBBY_URL", "")
+	serve().prints("cubby demo\n")
+	d.signup("--url " + d.URL)
+	serve().prints("cubby demo --url " + url)
 }
 
 func TestDemoSaysWhyItCannotSignUp(t *testing.T) {

@@ -70,7 +70,7 @@ func (c *serveCommand) announce(e *env, srv *server.Server) error {
 	if c.ReadyFile != "" { // which keeps them out of a CI log
 		shown.APIKey, shown.HumanToken, shown.LoginURL = "", "", ""
 	}
-	if err := e.print(shown, func(w io.Writer) { greet(w, srv.App.Config, shown.Ready) }); err != nil || c.ReadyFile == "" {
+	if err := e.print(shown, func(w io.Writer) { e.greet(w, srv.App.Config, shown.Ready) }); err != nil || c.ReadyFile == "" {
 		return err
 	}
 	err := atomicfile.Write(c.ReadyFile, func(f *os.File) error { return json.NewEncoder(f).Encode(srv.Ready) })
@@ -80,7 +80,7 @@ func (c *serveCommand) announce(e *env, srv *server.Server) error {
 	return nil
 }
 
-func greet(w io.Writer, cfg *config.Config, ready server.Ready) {
+func (e *env) greet(w io.Writer, cfg *config.Config, ready server.Ready) {
 	row := func(name, value string) {
 		if value != "" {
 			fmt.Fprintf(w, "  %-12s %s\n", name, value)
@@ -105,12 +105,9 @@ func greet(w io.Writer, cfg *config.Config, ready server.Ready) {
 	if ready.SetupURL != "" {
 		fmt.Fprintf(w, "\nCreate the first person, an admin, with this one-time link:\n  %s\n", ready.SetupURL)
 	}
-	switch {
-	case !cfg.ForTesting():
+	if cfg.ForTesting() {
+		fmt.Fprintf(w, "\nTry it from another terminal: %s\n", e.demoLine(ready.URL))
+	} else {
 		fmt.Fprint(w, "\nSee what still keeps mail from arriving: cubby doctor\n")
-	case ready.URL == "http://"+config.Default().HTTP.Listen:
-		fmt.Fprint(w, "\nTry it from another terminal: cubby demo\n")
-	default:
-		fmt.Fprintf(w, "\nTry it from another terminal: cubby demo --url %s\n", ready.URL)
 	}
 }

@@ -130,6 +130,12 @@ func findInbox(tx *store.Tx, name string) (Inbox, bool) {
 	return inboxes.Get(tx, store.K(name))
 }
 
+// HolderOf returns the id of the account that has, or once had, an address.
+func HolderOf(tx *store.Tx, address string) (accountID string) {
+	h, _ := addresses.Get(tx, store.K(untagged(address)))
+	return h.Account
+}
+
 // InboxesOf returns an account's inboxes, oldest first.
 func InboxesOf(tx *store.Tx, accountID string) []Inbox {
 	all := []Inbox{}

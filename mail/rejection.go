@@ -58,8 +58,7 @@ func (s *Service) NoteRefused(in Arrival, address string, err error) {
 	if r := newRefusal(in, address, err); r.Code != "" {
 		// Only a note is at stake, so a failure to write it changes nothing for the sender.
 		_ = s.db.Update(func(tx *store.Tx) error {
-			h, _ := addresses.Get(tx, store.K(untagged(address)))
-			noteRefusal(tx, h.Account, r)
+			noteRefusal(tx, HolderOf(tx, address), r)
 			return nil
 		})
 	}

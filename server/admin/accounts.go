@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"math"
 
 	"example.com/cubby/account"
@@ -60,7 +61,7 @@ var (
 	})
 	ListAccounts = verb("account list", listAccounts)
 	ResetKey     = verb("account key", func(c call, id string) (Key, error) {
-		if id == account.PostmasterID {
+		if id = c.accountID(id); id == account.PostmasterID {
 			return Key{}, refusal.Forbidden.Saying("The postmaster's account has no key.").Fixing("Admins read its mail in the web app.")
 		}
 		key, err := c.Accounts.ResetKey(id)
@@ -68,12 +69,21 @@ var (
 	})
 	SetLimits = verb("account limits", setLimits)
 	Suspend   = verb("account suspend", func(c call, req Suspension) (Suspension, error) {
+		req.OrgID = c.accountID(req.OrgID)
 		return req, c.Accounts.Suspend(account.Operator, req.OrgID, req.Suspended)
 	})
 	DeleteAccount = verb("account delete", func(c call, id string) (Deleted, error) {
+		id = c.accountID(id)
 		return Deleted{id, true}, c.DeleteAnyAccount(c.ctx, account.Operator, id)
 	})
 )
+
+// accountID lets an address, which is what a complaint names, stand for its account.
+func (c call) accountID(name string) string {
+	// If this fails, so will the verb, which says why.
+	id, _ := store.Read(c.DB, func(tx *store.Tx) (string, error) { return mail.HolderOf(tx, name), nil })
+	return cmp.Or(id, name)
+}
 
 func listAccounts(c call, _ None) (Accounts, error) {
 	infos, err := c.AllAccounts(account.Operator, "", math.MaxInt)
@@ -93,6 +103,7 @@ func listAccounts(c call, _ None) (Accounts, error) {
 }
 
 func setLimits(c call, q Quotas) (Limits, error) {
+	q.OrgID = c.accountID(q.OrgID)
 	a, err := store.Read(c.DB, func(tx *store.Tx) (account.Account, error) {
 		return account.Administered(tx, account.Operator, q.OrgID)
 	})

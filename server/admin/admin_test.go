@@ -126,11 +126,14 @@ func TestAccounts(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 
-	do[admin.Suspension](o, "account suspend", made.OrgID)
+	do[admin.Suspension](o, "account suspend Billing@cubby.test")
 	agent.Do("POST /v1/inboxes", servertest.JSON{}).Want(http.StatusForbidden)
 	do[admin.Suspension](o, "account resume", made.OrgID)
 	agent.Do("POST /v1/inboxes", servertest.JSON{}).Want(http.StatusCreated)
-	do[admin.Deleted](o, "account delete", made.OrgID)
+	o.fails("no account", "account delete nobody@cubby.test")
+	if gone := do[admin.Deleted](o, "account delete billing@cubby.test"); gone.OrgID != made.OrgID {
+		t.Errorf("got %+v", gone)
+	}
 	o.fails("no account", "account key", made.OrgID)
 }
 

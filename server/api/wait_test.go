@@ -1,11 +1,13 @@
 package api_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"example.com/cubby/account"
 	"example.com/cubby/config"
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/internal/dnstest"
@@ -138,6 +140,22 @@ func TestWaitsForUnreadMailFollowItsState(t *testing.T) {
 	for range 9 {
 		wantOutcome(t, outcome(<-answers), "timeout unread")
 	}
+}
+
+func TestACallerWhoHasLeftUsesUpNoCode(t *testing.T) {
+	srv := st.Start(t)
+	agent := srv.Signup("atlas")
+	srv.Deliver(codeMail("a@shop.example", "111111"), agent.Address)
+	by, err := srv.App.Accounts.Authenticate(agent.APIKey, account.APIKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	gone, leave := context.WithCancel(t.Context())
+	leave()
+	if got, err := srv.App.Mail.Wait(gone, by, "", mail.WaitRequest{Require: "otp"}); err != nil || len(got.Messages)+len(got.NearMisses) != 0 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	wantOutcome(t, waitNow(agent.Client, "require=otp"), "111111")
 }
 
 func TestAWaitCounts(t *testing.T) {
