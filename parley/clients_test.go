@@ -1,6 +1,7 @@
 package parley_test
 
 import (
+	"bytes"
 	"crypto/x509"
 	"encoding/pem"
 	"os"
@@ -14,13 +15,19 @@ import (
 	"example.com/cubby/internal/servertest"
 )
 
-// python runs a script whose lines may all be indented, in a home folder where b's key is at keyFile.
+// python is [runAs] for a Python script.
 func python(t *testing.T, b *servertest.Bot, keyFile, script string) string {
 	t.Helper()
 	interpreter := need.Program(t, "/usr/bin/python3", "python3")
 	if exec.Command(interpreter, "-c", "import cryptography, requests").Run() != nil {
 		need.Missing(t, "Python's cryptography and requests")
 	}
+	return runAs(t, b, keyFile, exec.Command(interpreter, "-c", script))
+}
+
+// runAs runs a command in a home folder where b's key is at keyFile, and returns its output.
+func runAs(t *testing.T, b *servertest.Bot, keyFile string, cmd *exec.Cmd) string {
+	t.Helper()
 	home := t.TempDir()
 	keyFile = filepath.Join(home, keyFile)
 	der, _ := x509.MarshalPKCS8PrivateKey(b.Key) // it knows Ed25519
@@ -30,8 +37,7 @@ func python(t *testing.T, b *servertest.Bot, keyFile, script string) string {
 	if err := os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command(interpreter, "-c", script)
-	cmd.Dir, cmd.Env = home, append(os.Environ(), "HOME="+home, "no_proxy=*")
+	cmd.Dir, cmd.Env = home, append(os.Environ(), "HOME="+home, "BOT="+b.Name, "KEY_FILE="+keyFile, "no_proxy=*")
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -86,4 +92,13 @@ func TestThePythonInLLMsTxt(t *testing.T) {
 	equal(t, "output", python(t, s.scout, "key.pem", client+`
 send = lambda to: cubby("scout", "POST", "/v1/parleys/lab/messages", {"to": [to], "body": {"text": "hi"}})
 print(send("sunny")["status"], send("nobody")["code"], cubby("scout", "GET", "/v1/inbox?after=0")["messages"])`), "delivered invalid_recipient []")
+}
+
+func TestTheMintingScript(t *testing.T) {
+	s := newScene(t)
+	node := exec.Command(need.Program(t, "node"), "--input-type=module")
+	node.Stdin = bytes.NewReader(s.Anonymous().Get("/examples/mcp-token.mjs").OK().Body)
+	if out := runAs(t, s.scout, "key.pem", node); !strings.Contains(out, `"access_token":"bpa_`) {
+		t.Errorf("it printed %s", out)
+	}
 }

@@ -1,7 +1,12 @@
 package api
 
 import (
+	_ "embed"
+	"net/http"
+	"strings"
+
 	"example.com/cubby/internal/refusal"
+	"example.com/cubby/server/edge"
 	"example.com/cubby/server/lifecycle"
 )
 
@@ -10,6 +15,7 @@ func (a *API) tokenRoutes() []route {
 		on("POST /v1/mcp/token", public,
 			"Mints tokens for /mcp when a bot signs it with an empty body, or renews them, unsigned, for a refresh token.", a.mintTokens, lenient),
 		on("DELETE /v1/mcp/token", bot, "Revokes every token that the bot has minted.", a.revokeMinted),
+		on("GET /examples/mcp-token.mjs", public, "Returns a Node script that mints tokens from this server.", a.mintingScript, lenient),
 
 		on("GET /v1/bots/{bot}/tokens", person, "Lists a bot's long-lived tokens and grants, to its owner.", a.listBotTokens),
 		on("POST /v1/bots/{bot}/tokens", person, "Issues a token for /mcp that lasts until it is revoked.", a.issueBotToken, secret),
@@ -35,6 +41,15 @@ func (a *API) mintTokens(c *call, req tokenRequest) (_ lifecycle.Tokens, err err
 		return lifecycle.Tokens{}, missing("refresh_token")
 	}
 	return a.RefreshTokens("", req.RefreshToken)
+}
+
+//go:embed examples/mcp-token.mjs
+var mintingScript string
+
+func (a *API) mintingScript(c *call, _ none) (written, error) {
+	script := strings.Replace(mintingScript, "PUBLIC_URL", a.Config.PublicURL, 1)
+	edge.Write(c.w, http.StatusOK, "text/javascript; charset=utf-8", []byte(script))
+	return written{}, nil
 }
 
 type revokedTokens struct {
