@@ -118,7 +118,7 @@ func TestABotInheritsNothingFromANamesake(t *testing.T) {
 			nic, old := srv.AddPerson("nic"), srv.NewBot("sunny")
 			old.Register(nic.Email).OK()
 			srv.Clock.Advance(7*clock.Day - clock.Day/100)
-			tokens := servertest.As[lifecycle.Tokens](old.Do("POST /v1/mcp/token", nil))
+			tokens := old.Mint()
 			useTool(srv.Bearer(tokens.AccessToken), "whoami", "{}").OK()
 			old.With("Idempotency-Key", "1").Do("POST /v1/inbox/ack", `{"message_ids": ["msg_1"]}`).OK()
 			free(nic)
@@ -139,12 +139,13 @@ func TestAnUnclaimedBotCannotGrowTheAuditLog(t *testing.T) {
 	srv := servertest.Start(t)
 	bot := srv.NewBot("sunny")
 	bot.Register("nobody@example.com").OK()
-	mcp := srv.Bearer(servertest.As[lifecycle.Tokens](bot.Do("POST /v1/mcp/token", nil)).AccessToken)
+	mcp := bot.MCP()
 	for range 110 {
 		useTool(mcp, "whoami", "{}").OK()
 		bot.Do("DELETE /v1/bots/sunny/webhook", nil).OK()
 	}
-	log, err := store.Read(srv.App.DB, func(tx *store.Tx) (account.AuditPage, error) { return account.ReadAudit(tx, "sunny", "", 1000), nil })
+	// As a write, this comes after the entries that are still queued.
+	log, err := store.Write(srv.App.DB, func(tx *store.Tx) (account.AuditPage, error) { return account.ReadAudit(tx, "sunny", "", 1000), nil })
 	if err != nil || len(log.Events) != 100 {
 		t.Errorf("%d events, %v; want the first 100 calls", len(log.Events), err)
 	}

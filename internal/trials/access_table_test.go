@@ -265,7 +265,6 @@ var pageRows = []accessRow{
 	{forAdmins, `POST /admin/people do=person.link&item=grace`},
 	{forOperator, `POST /admin/people do=person.link&item=nic`},
 	{forAdmins, `POST /admin/people do=person.remove&item=grace&confirmed=yes`},
-	{forOperator, `POST /admin/people do=person.remove&item=nic&transfer_to=ada&confirmed=yes`},
 	{forAdmins, `GET /admin/accounts`},
 	{forAdmins, `POST /admin/accounts do=limits.save&item={account}&inboxes=1&inboxes_per_day=1&receive_per_month=1&storage_mb=1`},
 	{forAdmins, `POST /admin/accounts do=limits.reset&item={account}`},

@@ -70,12 +70,10 @@ func TestAccess(t *testing.T) {
 		walk.offered[placeholder.ReplaceAllString(route, "{}")] = true
 	}
 	for _, c := range walk.callers {
-		var list struct {
-			Result struct{ Tools []struct{ Name string } }
-		}
-		_ = json.Unmarshal(postRPC(c.Client, "tools/list", "{}").Body, &list) // a refusal lists none
-		for _, tool := range list.Result.Tools {
-			walk.offered[tool.Name] = true
+		if c.is&(anyKey|anyMCP) != 0 {
+			for _, tool := range c.ToolNames() {
+				walk.offered[tool] = true
+			}
 		}
 	}
 	for what := range walk.offered {
@@ -199,13 +197,8 @@ func sendToPage(c accessCaller, request string) (outcome, *servertest.Response) 
 	return isForbidden, answer
 }
 
-func postRPC(c *servertest.Client, method, params string) *servertest.Response {
-	return c.With("Content-Type", "application/json").
-		Do("POST /mcp", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "method": %q, "params": %s}`, method, params))
-}
-
 func useTool(c *servertest.Client, name, arguments string) *servertest.Response {
-	return postRPC(c, "tools/call", fmt.Sprintf(`{"name": %q, "arguments": %s}`, name, arguments))
+	return c.RPC("tools/call", servertest.JSON{"name": name, "arguments": json.RawMessage(arguments)})
 }
 
 func sendToTool(c accessCaller, request string) (outcome, *servertest.Response) {

@@ -3,7 +3,6 @@ package trials
 import (
 	"bytes"
 	"crypto/ed25519"
-	"crypto/sha256"
 	"encoding/base64"
 	"hash/crc32"
 	"io"
@@ -97,7 +96,6 @@ var audiences = map[string]callers{
 const (
 	accessPassword = "correct horse battery"
 	metricsToken   = "a-token-for-the-metrics"
-	pkceVerifier   = "a-verifier-of-at-least-forty-three-characters"
 	appRedirect    = "http://127.0.0.1/callback" // never visited
 )
 
@@ -170,10 +168,6 @@ func (w *accessWorld) signIn(p *servertest.Person) *servertest.Client {
 	return w.browser(w.issue(account.Session, "@"+p.Handle))
 }
 
-func mintTokens(b *servertest.Bot) lifecycle.Tokens {
-	return servertest.As[lifecycle.Tokens](b.Do("POST /v1/mcp/token", nil))
-}
-
 // addLapsed adds the credentials that time has ended, and leaves the clock just past a midnight.
 func (w *accessWorld) addLapsed(nic *servertest.Person) {
 	expired := w.NewBot("expired")
@@ -181,7 +175,7 @@ func (w *accessWorld) addLapsed(nic *servertest.Person) {
 	w.add(byNobody, "nobody", w.Anonymous())
 	w.add(byExpiredBot, "an expired bot", expired.Client)
 	w.add(byExpiredCookie, "an expired cookie", w.signIn(nic))
-	w.add(byExpiredMCP, "an expired MCP token", w.Bearer(mintTokens(nic.AddBot("elder")).AccessToken))
+	w.add(byExpiredMCP, "an expired MCP token", nic.AddBot("elder").MCP())
 	now := clock.At(w.Clock.Now())
 	w.Clock.Advance(account.SessionLife + now.Tomorrow().Sub(now))
 }
@@ -223,7 +217,7 @@ func (w *accessWorld) addOwned(nic *servertest.Person) {
 func (w *accessWorld) addSunny(nic *servertest.Person) {
 	old, sunny := nic.AddBot("sunny", "den"), w.NewBot("sunny")
 	w.add(byReplacedBotKey, "a bot's replaced key", old.Client)
-	w.add(byRevokedMCP, "a revoked MCP token", w.Bearer(mintTokens(old).AccessToken))
+	w.add(byRevokedMCP, "a revoked MCP token", old.MCP())
 	nic.Do("PATCH /v1/bots/sunny", servertest.JSON{"public_key": sunny.PublicKey()}).OK()
 	nic.Do("PUT /v1/bots/sunny/account", servertest.JSON{"org_id": w.names["account"]}).OK()
 	sunny.Do("PUT /v1/bots/sunny/webhook", servertest.JSON{"url": w.names["hook"] + "/hush-bothook"}).OK()
@@ -233,7 +227,7 @@ func (w *accessWorld) addSunny(nic *servertest.Person) {
 
 	client, _, err := w.App.Accounts.RegisterOAuthClient(account.Origin{}, account.OAuthClient{Name: "An app", Redirects: []string{appRedirect}}, false)
 	w.names["client"], w.names["authorization"] = w.sure(client, err), authorizeQuery(client)
-	minted, granted := mintTokens(sunny), w.grant(nic, "sunny")
+	minted, granted := sunny.Mint(), w.grant(nic, "sunny")
 	w.names["minted_refresh"], w.names["granted_refresh"] = minted.RefreshToken, granted.RefreshToken
 	w.add(byBot, "the bot", sunny.Client)
 	w.add(byBotMCP, "the bot's MCP token", w.Bearer(minted.AccessToken))
@@ -241,19 +235,14 @@ func (w *accessWorld) addSunny(nic *servertest.Person) {
 	w.add(byOwnerGrant, "the owner's grant", w.Bearer(granted.AccessToken))
 }
 
-func pkceChallenge() string {
-	sum := sha256.Sum256([]byte(pkceVerifier))
-	return base64.RawURLEncoding.EncodeToString(sum[:])
-}
-
 func authorizeQuery(client string) string {
-	return "response_type=code&code_challenge_method=S256&code_challenge=" + pkceChallenge() + "&client_id=" + client
+	return "response_type=code&code_challenge_method=S256&code_challenge=" + servertest.Challenge + "&client_id=" + client
 }
 
 func (w *accessWorld) grant(p *servertest.Person, bot string) lifecycle.Tokens {
 	client := account.OAuthClient{ID: w.names["client"]}
-	code := w.sure(w.App.Allow(p.Caller(), lifecycle.Consent{Client: client, Challenge: pkceChallenge(), Bot: bot, Owner: true}))
-	tokens, err := w.App.Redeem(account.Redemption{Client: client.ID, Code: code, Verifier: pkceVerifier})
+	code := w.sure(w.App.Allow(p.Caller(), lifecycle.Consent{Client: client, Challenge: servertest.Challenge, Bot: bot, Owner: true}))
+	tokens, err := w.App.Redeem(account.Redemption{Client: client.ID, Code: code, Verifier: servertest.Verifier})
 	w.sure("", err)
 	return tokens
 }
@@ -266,7 +255,7 @@ func (w *accessWorld) addOutsiders(nic *servertest.Person) {
 	nic.Admit(echo, "den")
 	w.add(byMember, "a member", w.signIn(member))
 	w.add(byMemberBot, "a member's bot", echo.Client)
-	w.add(byMemberMCP, "a member's MCP token", w.Bearer(mintTokens(echo).AccessToken))
+	w.add(byMemberMCP, "a member's MCP token", echo.MCP())
 
 	sam.AddParley("lair")
 	other, rook, sandbox := sam.Claim(w.Signup("boreas")), sam.AddBot("rook", "lair"), w.Signup("castor")
@@ -277,8 +266,8 @@ func (w *accessWorld) addOutsiders(nic *servertest.Person) {
 	w.add(byOtherKey, "another account", other.Client)
 	w.add(bySandboxKey, "an unclaimed account", sandbox.Client)
 	w.add(byOtherBot, "another bot", rook.Client)
-	w.add(byOtherMCP, "another bot's MCP token", w.Bearer(mintTokens(rook).AccessToken))
-	w.add(byOtherGrant, "a stranger's grant", w.Bearer(w.grant(sam, "rook").AccessToken))
+	w.add(byOtherMCP, "another bot's MCP token", rook.MCP())
+	w.add(byOtherGrant, "a stranger's grant", sam.GrantOwner("rook"))
 	w.add(byScraper, "the metrics token", w.Bearer(metricsToken))
 	w.add(byAdmin, "an admin", w.signIn(w.AddAdmin("ada")))
 }

@@ -164,7 +164,7 @@ func (w secretWatch) useOAuth(browser *servertest.Client) {
 	if err != nil {
 		w.T.Fatal(err)
 	}
-	code, verifier := w.keep("an authorization code", back.Query().Get("code")), w.keep("a PKCE verifier", pkceVerifier)
+	code, verifier := w.keep("an authorization code", back.Query().Get("code")), w.keep("a PKCE verifier", servertest.Verifier)
 	refresh := w.tokens(w.post(app, "/oauth/token", client+"&grant_type=authorization_code&code="+code+"&code_verifier="+verifier))
 	refresh = w.tokens(w.post(app, "/oauth/token", client+"&grant_type=refresh_token&refresh_token="+refresh))
 	w.post(app, "/oauth/revoke", client+"&token="+refresh).OK()

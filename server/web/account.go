@@ -28,7 +28,7 @@ func (s *site) accountPages() []page {
 			action{name: "account.scope", do: s.saveSendScope, done: "Saved."},
 			action{name: "account.events", do: s.saveMailEvents, done: "Saved."},
 			action{name: "account.key", do: s.replaceKey, confirm: &question{
-				"Replace the key of {page}?", "The present key stops working at once, and any link to a bot ends.", "Replace key",
+				"Replace the key of {page}?", "The present key stops working at once, any link to a bot ends, and a webhook stops until it is verified again.", "Replace key",
 			}},
 			action{name: "account.delete", do: s.deleteAccount, done: "Account deleted.", confirm: &question{
 				"Delete {page}?", "Its inboxes and all its mail are deleted for good, and its addresses can never be used again.", "Delete account",

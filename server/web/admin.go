@@ -90,7 +90,7 @@ func (s *site) resetLink(r *request) error {
 }
 
 func (s *site) removePerson(r *request) error {
-	return s.DeletePerson(r.by, r.item(), r.field("transfer_to"))
+	return s.DeletePerson(r.by, r.item(), "")
 }
 
 func (s *site) allAccountsPage(r *request) (view, error) {

@@ -20,7 +20,7 @@ func (s *site) botPages() []page {
 			action{name: "bot.token", do: s.issueBotToken},
 			action{name: "bot.revoke", do: s.revokeBotToken, done: "Revoked.", confirm: revokeQuestion},
 			action{name: "bot.key", do: s.changeBotKey, done: "Key replaced.", confirm: &question{
-				"Replace the key of {page}?", "The present key stops working, its streams close and its tokens are revoked.", "Replace key",
+				"Replace the key of {page}?", "The present key stops working, its streams close, its tokens are revoked, and a webhook stops until it is verified again.", "Replace key",
 			}},
 			action{name: "bot.enable", do: s.setDisabled(false), done: "Enabled."},
 			action{name: "bot.disable", do: s.setDisabled(true), done: "Disabled.", confirm: &question{

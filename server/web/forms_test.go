@@ -226,7 +226,7 @@ func TestAnUnhealthyWebhookNeedsItsOwner(t *testing.T) {
 		srv.Clock.Advance(time.Minute)
 		return servertest.As[lifecycle.WebhookInfo](agent.Get("/v1/account/webhook")).State == feed.Unhealthy
 	})
-	v.get("/").shows("is unhealthy", "502", settings+"#webhook")
+	v.get("/").shows("is unhealthy", "Last error", settings+"#webhook")
 	v.post("/", "do", "webhook.retry", "item", agent.OrgID).status(http.StatusBadRequest).shows("was not verified")
 	receiver.Answer(nil)
 	v.submit("/", "webhook.retry", "item", agent.OrgID).shows("Nothing needs you")

@@ -53,7 +53,7 @@ func (s *site) saveProfile(r *request) error {
 func (s *site) changePassword(r *request) error {
 	err := s.Accounts.ChangePassword(r.by, s.edge.Origin(r.Request), r.form.Get("current"), r.form.Get("password"))
 	if errors.Is(err, refusal.Unauthorized) {
-		return refusal.Forbidden.Saying("That is not your current password.").Fixing("Try again, or ask an admin for a reset link.")
+		return refusal.Forbidden.Saying("That is not your current password.").Fixing("Try again, or ask the operator for a reset link.")
 	}
 	return err
 }
