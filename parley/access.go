@@ -145,6 +145,11 @@ func (s *Service) RemoveMember(by account.Caller, parley, address string) (Remov
 		case p.hasOnlyOwner(address):
 			return Removal{}, p.errLastOwner()
 		}
+		if key := store.K(p.Name, address); isPerson(by.Subject) {
+			leavers.Delete(tx, key)
+		} else {
+			leavers.Put(tx, key, m)
+		}
 		p.auditMember(tx, by, "member.remove", m)
 		p.dropMember(tx, m)
 		return Removal{true, p.Name, address}, nil

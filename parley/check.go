@@ -55,6 +55,10 @@ func checkMembers(tx *store.Tx, faults *store.Faults) {
 	}
 	faults.Unless(parleys.Count(tx, "") == parleyNames.Count(tx, ""), "the index of parleys has stray rows")
 
+	for key, m := range leavers.Scan(tx, "") {
+		faults.Unless(accountedFor(tx, key.Parts()[0]), "the former place of %s has outlived its parley", m.Address)
+	}
+
 	pending := 0
 	for key, m := range members.Scan(tx, "") {
 		parley := key.Parts()[0]

@@ -58,7 +58,8 @@ func (s *Service) clearParley(ctx context.Context, name string) error {
 		more = someOf(tx, members, prefix, func(m member) { unlistMember(tx, name, m.Address) }) ||
 			someOf(tx, timelines, prefix, func(e entry) { messageByID(tx, e.ID).erase(tx) }) ||
 			someOf(tx, conversations, prefix, func(c conversation) { c.erase(tx) }) ||
-			sendRates.Clear(tx, prefix, store.Step) > 0
+			sendRates.Clear(tx, prefix, store.Step) > 0 ||
+			leavers.Clear(tx, prefix, store.Step) > 0
 		if !more {
 			leavingParleys.Delete(tx, prefix)
 		}

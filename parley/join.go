@@ -39,7 +39,9 @@ func (s *Service) Join(by account.Caller, parley, reason string) (JoinStatus, er
 		}
 		m, ok := p.member(tx, b.Name)
 		if !ok {
-			m = newMember(b.Name)
+			if m, ok = leavers.Get(tx, store.K(p.Name, b.Name)); !ok {
+				m = newMember(b.Name)
+			}
 			m.Pending = true
 			p.putMember(tx, m)
 			joinRequests.Put(tx, store.K(p.Name, b.Name), joinRequest{reason, tx.Now()})

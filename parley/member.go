@@ -65,6 +65,10 @@ var (
 	members      = store.NewTable[member]("parley.members")                // parley, address
 	parleysOf    = store.NewTable[store.None]("parley.members.by_address") // address, parley
 	joinRequests = store.NewTable[joinRequest]("parley.members.pending")   // parley, bot
+
+	// leavers keeps the place of a bot that has left of its own accord, so that
+	// it cannot shed its reply mode, permissions or lists by joining again.
+	leavers = store.NewTable[member]("parley.members.left") // parley, bot
 )
 
 type joinRequest struct {

@@ -94,3 +94,21 @@ func TestOwnership(t *testing.T) {
 	s.nic.Get(labURL).Refused(403, "not_a_member")
 	equal(t, "owners", roster(ada.Client).Parley.Owners, []string{"@ada"})
 }
+
+func TestABotCannotShedItsLimitsByLeaving(t *testing.T) {
+	s := newScene(t)
+	s.nic.SetReplyMode(lab, "scout", "approve")
+	s.set("scout", JSON{"block": []string{"sunny"}})
+	s.scout.Do("DELETE "+labURL+"/members/scout", nil).OK()
+	s.scout.Do("POST "+labURL+"/join", nil).OK()
+	s.nic.Do("POST "+labURL+"/bots/scout/reject", nil).OK()
+	s.nic.Admit(s.scout, lab)
+	equal(t, "status", s.scout.Send(lab, "hi", "@nic").Status, "held")
+	s.scout.Say(lab, "hi", "sunny").Refused(403, "blocked")
+
+	s.nic.Do("DELETE "+labURL+"/members/scout", nil).OK()
+	s.nic.Admit(s.scout, lab)
+	equal(t, "status after an owner's removal", s.scout.Send(lab, "hi", "sunny").Status, "delivered")
+	s.scout.Do("DELETE "+labURL+"/members/scout", nil).OK()
+	s.nic.Do("DELETE "+labURL, nil).OK() // the closing check looks for what is left
+}
