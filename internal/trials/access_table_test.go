@@ -334,6 +334,7 @@ var openRows = []accessRow{
 	{forAll, `GET /terms`},
 	{forAll, `GET /privacy`},
 	{forAll, `GET /openapi.json`},
+	{forAll, `GET /examples/mcp-token.mjs`},
 	{forAll, `GET /errors`},
 	{forAll, `GET /errors/{error}`},
 	{forAll, `GET /assets/{asset}`},
