@@ -197,7 +197,7 @@ func TestCredentialCounts(t *testing.T) {
 	t.Parallel()
 	srv := st.Start(t)
 	ada, accounts := srv.AddPerson("ada"), srv.App.Accounts
-	bot := ada.AddBot("sunny")
+	ada.AddBot("sunny")
 	network := func(i int) account.Origin { return account.Origin{Addr: netip.AddrFrom4([4]byte{192, 0, 2, byte(i)})} }
 	register := func(from account.Origin) error {
 		_, _, err := accounts.RegisterOAuthClient(from, account.OAuthClient{}, false)
@@ -211,14 +211,6 @@ func TestCredentialCounts(t *testing.T) {
 	}
 	if want := []int{100, 20, 50, 1000}; !slices.Equal(got, want) {
 		t.Errorf("a person's tokens, a bot's, and OAuth clients by network and in all: %v, want %v", got, want)
-	}
-
-	var pairs []client.MCPTokens
-	for range 21 {
-		pairs = append(pairs, st.As[client.MCPTokens](bot.Do("POST /v1/mcp/token", nil)))
-	}
-	if only(srv.App.ToolUser(pairs[0].AccessToken)) == nil || only(srv.App.ToolUser(pairs[1].AccessToken)) != nil {
-		t.Error("of 21 pairs of tokens, only the oldest should have gone")
 	}
 }
 

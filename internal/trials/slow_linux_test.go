@@ -138,3 +138,20 @@ func TestUnreadAnswersAreCutOff(t *testing.T) {
 	check(t, only(io.Copy(io.Discard, downloads[59])))
 	check(t, only(io.Copy(io.Discard, trusted)))
 }
+
+// TestSilentHTTPClientsAreDropped waits out the longer timeouts only with -soak.
+func TestSilentHTTPClientsAreDropped(t *testing.T) {
+	t.Parallel()
+	p := serve(t, unlimited...)
+	const unsent = "Content-Length: 100\r\n\r\n{"
+	silent := []*net.TCPConn{p.ask("GET /healthz", "", ""), p.ask("POST /v1/inboxes", "refused", unsent)}
+	if *soak > 0 {
+		silent = append(silent, p.ask("POST /v1/bots", "", unsent), p.ask("GET /healthz", "", "\r\n"))
+	}
+	began := time.Now()
+	for i, conn := range silent {
+		check(t, conn.SetDeadline(began.Add(3*time.Minute)))
+		check(t, only(io.Copy(io.Discard, conn)))
+		t.Logf("client %d was gone after %.0f s", i, time.Since(began).Seconds())
+	}
+}

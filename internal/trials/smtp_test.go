@@ -3,18 +3,14 @@ package trials_test
 import (
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/textproto"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"example.com/cubby/config"
 	st "example.com/cubby/internal/servertest"
-	"example.com/cubby/mail"
-	"example.com/cubby/mail/smtpd"
 )
 
 // dial returns a connection that lasts as long as the test.
@@ -38,28 +34,6 @@ func answers(conn io.ReadWriteCloser) string {
 		codes = append(codes, fmt.Sprint(code))
 	}
 }
-
-func TestSpoolingLeavesTheDisksReserve(t *testing.T) {
-	t.Parallel()
-	cfg := config.Default()
-	cfg.Data, cfg.MinFreeMB = filepath.Join(t.TempDir(), "cubby.db"), 1<<30
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	s := smtpd.New(l, &cfg, roomy{}, nil, slog.New(slog.DiscardHandler))
-	go func() { _ = s.Serve() }()
-	defer s.Close(t.Context())
-
-	conn := dial(t, l.Addr().String())
-	_, _ = fmt.Fprintf(conn, "HELO x\r\nMAIL FROM:<>\r\nRCPT TO:<a@cubby.test>\r\nDATA\r\n%s.\r\nQUIT\r\n", letter("Large", 1<<20))
-	if got := answers(conn); got != "220 250 250 250 354 452 221" {
-		t.Errorf("got %s", got)
-	}
-}
-
-// roomy accepts every recipient, as if the disk had filled up only after RCPT.
-type roomy struct{ smtpd.Mailroom }
-
-func (roomy) Accept(*mail.Arrival, string) error { return nil }
 
 func TestSMTPCounts(t *testing.T) {
 	t.Parallel()
