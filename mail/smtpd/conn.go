@@ -1,6 +1,7 @@
 package smtpd
 
 import (
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -46,7 +47,7 @@ func (c *conn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	c.unanswered.Add(int64(n))
 	if err != nil {
-		c.stopped.Store(err != io.EOF) // or the rest of a body would be read as commands
+		c.stopped.Store(!errors.Is(err, io.EOF)) // or the rest of a body would be read as commands
 	}
 	return n, err
 }
