@@ -59,6 +59,13 @@ func (c *conn) mayRead() bool {
 	return n <= allowance || n <= maxDiscard && c.inMail.Load() && c.listener.overdraw(c)
 }
 
+// endMail starts c's allowance afresh: a dropped chunk came after its answer.
+func (c *conn) endMail() {
+	c.inMail.Store(false)
+	c.unanswered.Store(0)
+	c.listener.overdrawn.CompareAndSwap(c, nil)
+}
+
 func (c *conn) Write(p []byte) (int, error) {
 	c.unanswered.Store(0)
 	n, err := c.Conn.Write(p)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/cubby/account"
@@ -16,11 +17,12 @@ type listener struct {
 	server *Server
 	open   sync.WaitGroup
 
+	overdrawn atomic.Pointer[conn] // the one connection that may read past its allowance
+
 	mu        sync.Mutex
 	conns     map[*conn]bool
 	byNetwork map[string]int
 	closed    bool
-	overdrawn *conn // the one connection that may read past its allowance
 }
 
 func newListener(l net.Listener, s *Server) *listener {
@@ -74,20 +76,13 @@ func (l *listener) release(c *conn) {
 	if l.byNetwork[network]--; l.byNetwork[network] == 0 {
 		delete(l.byNetwork, network)
 	}
-	if l.overdrawn == c {
-		l.overdrawn = nil
-	}
+	l.overdrawn.CompareAndSwap(c, nil)
 	l.open.Done()
 }
 
 // overdraw gives c the right to read past its allowance, if nobody else has it.
 func (l *listener) overdraw(c *conn) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.overdrawn == nil {
-		l.overdrawn = c
-	}
-	return l.overdrawn == c
+	return l.overdrawn.Load() == c || l.overdrawn.CompareAndSwap(nil, c)
 }
 
 // shutDown makes each connection's next read fail, so that one that is about

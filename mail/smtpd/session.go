@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/emersion/go-smtp"
@@ -72,7 +73,19 @@ func (s *session) Data(r io.Reader) error {
 	if errors.Is(err, mail.ErrTooLarge) || errors.Is(err, mail.ErrUndecided) {
 		s.room.NoteAllRefused(arrival, err)
 	}
+	if chunks, ok := r.(*io.PipeReader); ok && err != nil {
+		vanishIfAbandoned(chunks)
+	}
 	return s.answer(err)
+}
+
+// vanishIfAbandoned returns once go-smtp waits for the outcome of a BDAT mail.
+// If the client has given that mail up, it ends the goroutine instead: go-smtp
+// would take the outcome for that of the connection's next mail.
+func vanishIfAbandoned(chunks *io.PipeReader) {
+	if _, err := chunks.Read(nil); errors.Is(err, smtp.ErrDataReset) {
+		runtime.Goexit()
+	}
 }
 
 func (s *session) store(arrival mail.Arrival, body *spool) error {
@@ -99,7 +112,7 @@ func (s *session) Reset() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.arrival = mail.Arrival{}
-	s.conn.inMail.Store(false)
+	s.conn.endMail()
 }
 
 func (s *session) Logout() error {

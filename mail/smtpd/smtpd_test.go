@@ -243,6 +243,18 @@ func TestChunksAreJoined(t *testing.T) {
 	}
 }
 
+func TestAnAbandonedMailDoesNotAnswerForTheNext(t *testing.T) {
+	srv := st.Start(t)
+	agent := srv.Signup("atlas")
+	socket, c := dial(t, srv)
+	envelope := "MAIL FROM:<>\r\nRCPT TO:<" + agent.Address + ">\r\n"
+	round := fmt.Sprintf("%[1]sBDAT 1\r\nxRSET\r\n%[1]sBDAT 0\r\nRSET\r\n%[1]sBDAT %d LAST\r\n%s", envelope, len(hello), hello)
+	_, _ = fmt.Fprintf(socket, "HELO x\r\n%sQUIT\r\n", strings.Repeat(round, 50))
+	if got, want := codes(c), "[220 250 "+strings.Repeat("250 ", 50*11)+"221]"; got != want || len(agent.Mails("?limit=100")) != 50 {
+		t.Errorf("answers %s", got)
+	}
+}
+
 // dial returns a conversation whose socket the test can half close.
 func dial(t *testing.T, srv *st.Server) (*net.TCPConn, *textproto.Conn) {
 	t.Helper()

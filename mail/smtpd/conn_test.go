@@ -93,3 +93,15 @@ func TestSpoolingLeavesTheDisksReserve(t *testing.T) {
 		t.Errorf("got %d", got)
 	}
 }
+
+func TestARefusedChunkLeavesTheConnectionUsable(t *testing.T) {
+	cfg := config.Default()
+	cfg.SMTP.MaxMessageMB = 1
+	c := beginMail(t, cfg)
+	_ = c.PrintfLine("BDAT %d LAST", 2<<20)
+	code, _, _ := c.ReadResponse(0)
+	_ = c.PrintfLine("%s", make([]byte, 2<<20-2)) // a pipe takes the next command in a read of its own
+	if next := say(c, "NOOP"); code != 552 || next != 250 {
+		t.Errorf("got %d, and then %d", code, next)
+	}
+}
