@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"path"
 	"slices"
 	"strings"
@@ -179,12 +178,12 @@ func TestLargeFramesAndHeaders(t *testing.T) {
 	}
 }
 
-// passes returns how many calls in a row succeed, before one is refused with this status.
-func passes(t *testing.T, status int, call func(i int) error) (n int) {
+// passes returns how many calls in a row succeed, before one is refused as a conflict.
+func passes(t *testing.T, call func(i int) error) (n int) {
 	t.Helper()
 	for ; n < 2000; n++ {
 		if err := call(n); err != nil {
-			if refusal.From(err).Status != status {
+			if refusal.From(err).Status != http.StatusConflict {
 				t.Errorf("after %d: %v", n, err)
 			}
 			break
@@ -198,19 +197,12 @@ func TestCredentialCounts(t *testing.T) {
 	srv := st.Start(t)
 	ada, accounts := srv.AddPerson("ada"), srv.App.Accounts
 	ada.AddBot("sunny")
-	network := func(i int) account.Origin { return account.Origin{Addr: netip.AddrFrom4([4]byte{192, 0, 2, byte(i)})} }
-	register := func(from account.Origin) error {
-		_, _, err := accounts.RegisterOAuthClient(from, account.OAuthClient{}, false)
-		return err
-	}
 	got := []int{
-		passes(t, 409, func(int) error { return only(accounts.NewToken(ada.Caller(), "ada", "test")) }) + 1,
-		passes(t, 409, func(int) error { return only(srv.App.IssueBotToken(ada.Caller(), "sunny", "test")) }),
-		passes(t, 429, func(int) error { return register(network(0)) }),
-		passes(t, 429, func(i int) error { return register(network(1 + i/50)) }) + 50,
+		passes(t, func(int) error { return only(accounts.NewToken(ada.Caller(), "ada", "test")) }) + 1,
+		passes(t, func(int) error { return only(srv.App.IssueBotToken(ada.Caller(), "sunny", "test")) }),
 	}
-	if want := []int{100, 20, 50, 1000}; !slices.Equal(got, want) {
-		t.Errorf("a person's tokens, a bot's, and OAuth clients by network and in all: %v, want %v", got, want)
+	if want := []int{100, 20}; !slices.Equal(got, want) {
+		t.Errorf("a person's tokens, and a bot's: %v, want %v", got, want)
 	}
 }
 

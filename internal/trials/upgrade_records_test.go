@@ -33,6 +33,7 @@ func (w *writing) addPeople() {
 	session, err := w.App.Accounts.SetPassword(path.Base(w.ada.Link), keepsakePassword, "a browser")
 	check(w.t, err)
 	w.browser = w.Anonymous().With("Cookie", "cubby_session="+session)
+	check(w.t, only(w.App.Accounts.SignIn(account.Origin{}, "ada", keepsakePassword, "another")))
 	_, _ = w.App.Accounts.SignIn(account.Origin{}, "ada", "a guess", "")
 	w.AddPerson("gone").Do("DELETE /v1/me", nil).OK()
 }
@@ -64,6 +65,7 @@ func (w *writing) addParley() {
 	w.sunny, w.scout = w.ada.AddBot("sunny", "lab"), w.ada.AddBot("scout", "lab")
 	w.k.Bots = map[string]ed25519.PrivateKey{"sunny": w.sunny.Key, "scout": w.scout.Key}
 	w.sunny.Do("PUT /v1/bots/sunny/account", st.JSON{"api_key": w.agent.APIKey}).OK()
+	w.ada.AddBot("leaver", "lab").Do("DELETE /v1/parleys/lab/members/leaver", nil).OK()
 	w.ada.AddBot("joiner").Do("POST /v1/parleys/lab/join", st.JSON{"reason": "to help"}).OK()
 
 	w.note(w.sunny.Client, "POST /v1/parleys/lab/messages", client.Draft{To: []string{"scout"}, Body: xs(2000), IdempotencyKey: "once"})

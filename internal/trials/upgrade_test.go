@@ -97,13 +97,16 @@ func decoded(answer []byte) (value any) {
 	return value
 }
 
+// judgements are worked out when a mail is read, so a later release may do better.
+var judgements = map[string]bool{"extracted": true, "reply_text": true, "safety": true}
+
 // covers reports whether now is the value that it was, but for new fields.
 func covers(now, was any) bool {
 	switch was := was.(type) {
 	case map[string]any:
 		fields, ok := now.(map[string]any)
 		for name, value := range was {
-			ok = ok && covers(fields[name], value)
+			ok = ok && (judgements[name] || covers(fields[name], value))
 		}
 		return ok
 	case []any:
