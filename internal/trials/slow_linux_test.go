@@ -144,7 +144,7 @@ func TestSilentHTTPClientsAreDropped(t *testing.T) {
 	t.Parallel()
 	p := serve(t, unlimited...)
 	const unsent = "Content-Length: 100\r\n\r\n{"
-	silent := []*net.TCPConn{p.ask("GET /healthz", "", ""), p.ask("POST /v1/inboxes", "refused", unsent)}
+	silent := []*net.TCPConn{p.ask("POST /v1/inboxes", "refused", unsent), p.ask("GET /healthz", "", "")}
 	if *soak > 0 {
 		silent = append(silent, p.ask("POST /v1/bots", "", unsent), p.ask("GET /healthz", "", "\r\n"))
 	}
