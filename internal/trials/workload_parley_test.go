@@ -2,6 +2,7 @@ package trials_test
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -37,8 +38,9 @@ func (w *workload) newTalking() *talking {
 	ctx, owner := w.t.Context(), w.as(w.owner)
 	check(w.t, only(owner.CreateParley(ctx, k.name)))
 	check(w.t, only(owner.ChangeSettings(ctx, k.name, client.SettingsChange{LoopLimit: new(0), BotRatePerMin: new(1_000_000)})))
-	for _, bot := range k.bots() {
-		*bot = client.NewIdentity(k.nextLabel())
+	for i, bot := range k.bots() {
+		// The keys repeat, or the server's cache of them would fill during a soak and pass for a leak.
+		*bot = client.Identity{Name: k.nextLabel(), Key: ed25519.NewKeyFromSeed(bytes.Repeat([]byte{byte(i)}, ed25519.SeedSize))}
 		invite, err := owner.Invite(ctx, k.name)
 		check(w.t, err)
 		check(w.t, only(owner.Setup(ctx, invite.Token, *bot)))
