@@ -89,11 +89,11 @@ func queuedFor(accountID string, to []recipient) (n int) {
 // on disk. With an error it has stored nothing. raw must not change afterwards.
 func (s *Service) Receive(ctx context.Context, in Arrival, raw []byte) error {
 	m := parse.Mail(raw)
-	d := delivery{Service: s, in: in, raw: raw, mail: m, sender: verify.Unchecked}
+	d := delivery{Service: s, in: in, body: store.NewBlob(raw), mail: m, sender: verify.Unchecked}
 	if s.verifier != nil {
 		d.sender = s.verifier.Check(ctx, verify.Input{Raw: raw, IP: in.RemoteIP, Helo: in.Helo, MailFrom: in.From, From: bare(m.From)})
 	}
-	d.template, d.sieve = describe(m, in, d.sender, len(raw)), newSieve(m, in)
+	d.template, d.sieve = describe(m, in, d.sender, len(raw)), store.NewBlob(newSieve(m, in))
 
 	stored, err := store.Write(s.db, d.commit)
 	if err == nil && stored == 0 {
@@ -135,11 +135,11 @@ func bare(list []parse.Address) []string {
 type delivery struct {
 	*Service
 	in       Arrival
-	raw      []byte
+	body     store.Blob
 	mail     *parse.Message
 	sender   verify.Result
 	template record
-	sieve    sieve
+	sieve    store.Blob
 }
 
 // A destination is a recipient that takes the mail.
@@ -224,7 +224,7 @@ func (d *delivery) storeCopy(tx *store.Tx, to destination, first string) (id str
 	r.Envelope.To = to.address
 	r.insert(tx, d.mail)
 	if first == "" {
-		bodies.Put(tx, r.bodyKey(), d.raw)
+		bodies.Put(tx, r.bodyKey(), d.body)
 		sieves.Put(tx, r.bodyKey(), d.sieve)
 	}
 	adjust(tx, r.Account, func(u *usage) { u.Messages, u.Received, u.Bytes = u.Messages+1, u.Received+1, u.Bytes+r.Size })

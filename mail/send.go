@@ -134,7 +134,7 @@ func (s *Service) queue(out outgoing) (Queued, error) {
 		return Queued{}, refusal.StorageUnavailable
 	}
 	m, to := parse.Mail(raw), out.recipients()
-	r := out.describe(m, to, len(raw))
+	r, body := out.describe(m, to, len(raw)), store.NewBlob(raw)
 	return store.Write(s.db, func(tx *store.Tx) (Queued, error) {
 		if err := out.reopen(tx); err != nil {
 			return Queued{}, err
@@ -147,7 +147,7 @@ func (s *Service) queue(out outgoing) (Queued, error) {
 		}
 		r.ID, r.Received, r.Delivery = nextID(tx), tx.Now(), newDelivery(to, out.needs, tx.Now())
 		r = r.insert(tx, m)
-		bodies.Put(tx, r.bodyKey(), raw)
+		bodies.Put(tx, r.bodyKey(), body)
 		adjust(tx, r.Account, func(u *usage) { u.Messages, u.Bytes = u.Messages+1, u.Bytes+r.Size })
 		r.schedule(tx)
 		return Queued{ID: r.ID, Status: StateQueued, QueuedAt: r.Received, ThreadID: r.thread(), To: to}, nil

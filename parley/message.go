@@ -69,7 +69,7 @@ func newMessage(tx *store.Tx, c conversation, sub submission) message {
 	if len(sub.Body) <= inlineBody {
 		m.Body = sub.Body
 	} else {
-		bodies.Put(tx, store.K(m.ID), sub.Body)
+		bodies.Put(tx, store.K(m.ID), store.NewBlob(sub.Body))
 	}
 	return m
 }

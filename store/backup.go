@@ -109,7 +109,7 @@ func checkSeal(ctx context.Context, f *os.File, size int64, lastTx uint64, progr
 }
 
 func checkPages(btx *bbolt.Tx, size int64) (first error) {
-	if format, err := readFormat(&Tx{bolt: btx}, size); err != nil {
+	if format, err := readFormat(btx, size); err != nil {
 		return err
 	} else if format == 0 {
 		return errors.New("it is empty")

@@ -28,6 +28,9 @@ func Compact(ctx context.Context, path string, progress Progress) error {
 		return cmp.Or(err, fmt.Errorf("%s %w", path, ErrDamaged))
 	}
 	err = contain(func() error {
+		if err := foldJournal(r.old); err != nil {
+			return err
+		}
 		return r.old.View(func(from *bbolt.Tx) error { return repack(ctx, r.next, from, progress) })
 	})
 	if err == nil {
@@ -37,6 +40,19 @@ func Compact(ctx context.Context, path string, progress Progress) error {
 		return fmt.Errorf("compacting %s: %w; nothing was changed", path, firstLine(err))
 	}
 	return r.commit("")
+}
+
+// foldJournal does what a clean stop would have, or what was deleted just before a crash would be copied.
+func foldJournal(bolt *bbolt.DB) error {
+	var l *layer
+	err := bolt.View(func(btx *bbolt.Tx) (err error) {
+		l, err = replay(btx)
+		return err
+	})
+	if err != nil || l.tables == nil {
+		return err
+	}
+	return bolt.Update(func(btx *bbolt.Tx) error { return foldLayer(btx, l) })
 }
 
 // repacker is [bbolt.Compact], but can be stopped, tells its progress, and
@@ -64,7 +80,9 @@ func repack(ctx context.Context, path string, from *bbolt.Tx, progress Progress)
 	if err := p.copyBucket(root, nil); err != nil {
 		return err
 	}
-	if err := (&Tx{bolt: p.to}).Try(markClean); err != nil {
+	tx := &Tx{bolt: p.to, layer: new(layer)}
+	markClean(tx)
+	if err := foldLayer(p.to, tx.layer); err != nil {
 		return err
 	}
 	return p.to.Commit()

@@ -39,6 +39,7 @@ type DB struct {
 	bolt    *bbolt.DB
 	dir     string
 	minFree int64
+	layers  atomic.Pointer[[2]*layer] // of the last commit, and of the one that may be under way
 	queue   queue
 	hub     hub
 	failing atomic.Bool // the last commit failed
@@ -69,11 +70,20 @@ func Open(path string, opts Options) (*DB, error) {
 	if db.Clock == nil {
 		db.Clock = new(clock.Clock)
 	}
+	if err := bolt.View(db.loadJournal); err != nil {
+		return nil, errors.Join(explain(path, firstLine(err)), bolt.Close())
+	}
 	db.startWriter()
 	if err := db.migrate(format, opts.Migrations); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+func (db *DB) loadJournal(btx *bbolt.Tx) error {
+	l, err := replay(btx)
+	db.layers.Store(&[2]*layer{l, l})
+	return err
 }
 
 // mmapSize reserves address space up front. Growing the map waits for every
@@ -92,13 +102,23 @@ func (db *DB) Close() error {
 	}
 	// With the freelist on disk, the next start need not scan the file.
 	db.bolt.NoFreelistSync = false
-	err := db.bolt.Update(func(btx *bbolt.Tx) error { return db.begin(btx).Try(markClean) })
+	_, err := db.transact(markClean)
 	return errors.Join(err, db.bolt.Close())
 }
 
 // View runs fn on a snapshot. fn must not wait for the network or another transaction.
 func (db *DB) View(fn func(*Tx) error) error {
-	return db.bolt.View(func(btx *bbolt.Tx) error { return db.begin(btx).Try(fn) })
+	for {
+		btx, err := db.bolt.Begin(false)
+		if err != nil {
+			return err
+		}
+		if l := db.layerAt(btx.ID()); l != nil {
+			defer btx.Rollback() //nolint:errcheck // it fails only the second time
+			return (&Tx{bolt: btx, layer: l, began: db.Clock.Now(), readOnly: true}).Try(fn)
+		}
+		_ = btx.Rollback() // the writer has moved on meanwhile
+	}
 }
 
 // Read is [DB.View] for a function with a result.
@@ -135,8 +155,15 @@ func (db *DB) LowDisk() bool {
 	return err == nil && free < db.minFree
 }
 
-// Check verifies that the file's pages are consistent.
+// Check verifies that the file's pages are consistent. In a large file it
+// leaves out the free ones, since writes would have to wait; [Verify] does not.
 func (db *DB) Check() error {
+	large, err := Read(db, func(tx *Tx) (bool, error) {
+		return tx.Size() > alwaysWalk, walk(tx.bolt.Cursor().Bucket())
+	})
+	if large || err != nil {
+		return firstLine(err)
+	}
 	// Only a writable transaction keeps the freelist still while it is compared.
 	btx, err := db.bolt.Begin(true)
 	if err != nil {

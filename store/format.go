@@ -32,10 +32,13 @@ const alwaysWalk = 32 << 20
 
 func latestFormat(migrations []Migration) int { return 1 + len(migrations) }
 
-func markClean(tx *Tx) error {
-	meta.Put(tx, cleanKey, tx.bolt.ID())
-	return nil
+// setMeta writes past the journal, since these rows are read before it is.
+func setMeta(tx *Tx, key Key, value int) {
+	meta.Put(tx, key, value)
+	tx.fold = true
 }
+
+func markClean(tx *Tx) { setMeta(tx, cleanKey, tx.bolt.ID()) }
 
 // inspect returns the format of the file at path, or 0 if it is new, without
 // writing to it. It exists because bbolt meets damage with a fatal panic.
@@ -62,7 +65,7 @@ func inspect(path string, latest int) (format int, err error) {
 	}
 	defer bolt.Close()
 	err = bolt.View(func(btx *bbolt.Tx) (err error) {
-		format, err = readFormat(&Tx{bolt: btx}, info.Size())
+		format, err = readFormat(btx, info.Size())
 		return err
 	})
 	if err != nil {
@@ -75,7 +78,8 @@ func inspect(path string, latest int) (format int, err error) {
 	return format, nil
 }
 
-func readFormat(tx *Tx, size int64) (int, error) {
+func readFormat(btx *bbolt.Tx, size int64) (int, error) {
+	tx := &Tx{bolt: btx, layer: new(layer), readOnly: true}
 	if size < tx.bolt.Size() {
 		return 0, fmt.Errorf("cut short at %d of %d bytes", size, tx.bolt.Size())
 	}
@@ -140,7 +144,7 @@ func (db *DB) migrate(format int, migrations []Migration) error {
 				return fmt.Errorf("migrating %s from format %d: %w", db.Path(), format, err)
 			}
 		}
-		meta.Put(tx, formatKey, latest)
+		setMeta(tx, formatKey, latest)
 		return nil
 	})
 }

@@ -47,11 +47,11 @@ func update(t *testing.T, db *store.DB, fn func(*store.Tx)) {
 
 func TestAFailureUndoesOnlyItsOwnWrites(t *testing.T) {
 	db := open(t, tempFile(t))
-	small, large := []byte("small"), bytes.Repeat([]byte("x"), 20<<10)
+	small, large := []byte("small"), bytes.Repeat([]byte("x"), 300<<10)
 	update(t, db, func(tx *store.Tx) {
 		words.Put(tx, store.K("kept"), "old")
-		blobs.Put(tx, store.K("small"), small)
-		blobs.Put(tx, store.K("large"), large)
+		blobs.Put(tx, store.K("small"), store.NewBlob(small))
+		blobs.Put(tx, store.K("large"), store.NewBlob(large))
 	})
 	spoil := func(tx *store.Tx) {
 		words.Put(tx, store.K("kept"), "new")
@@ -59,7 +59,7 @@ func TestAFailureUndoesOnlyItsOwnWrites(t *testing.T) {
 		words.Delete(tx, store.K("before"))
 		blobs.Delete(tx, store.K("small"))
 		blobs.Delete(tx, store.K("large"))
-		blobs.Put(tx, store.K("added"), large)
+		blobs.Put(tx, store.K("added"), store.NewBlob(large))
 		tx.Wake("spoilt")
 	}
 	wake, stop := db.Watch("spoilt")
@@ -215,7 +215,7 @@ func TestBadFilesAreRefusedAndUntouched(t *testing.T) {
 		return data
 	}
 	good := filled()
-	overwritten := slices.Concat(good[:100<<10], bytes.Repeat([]byte{0xa5}, 64<<10), good[164<<10:])
+	overwritten := slices.Concat(good[:100<<10], bytes.Repeat([]byte{0xa5}, 900<<10), good[1000<<10:])
 	for name, c := range map[string]struct {
 		data []byte
 		want error

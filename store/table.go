@@ -33,7 +33,7 @@ type None struct{}
 
 // Get returns the value under key.
 func (t Table[V]) Get(tx *Tx, key Key) (value V, ok bool) {
-	data := tx.reading(t.name).get(key)
+	data := tx.view(t.name).get(key)
 	if data == nil {
 		return value, false
 	}
@@ -41,19 +41,17 @@ func (t Table[V]) Get(tx *Tx, key Key) (value V, ok bool) {
 }
 
 // Has reports whether key is in the table.
-func (t Table[V]) Has(tx *Tx, key Key) bool { return tx.reading(t.name).get(key) != nil }
+func (t Table[V]) Has(tx *Tx, key Key) bool { return tx.view(t.name).get(key) != nil }
 
 // Put stores value under key.
 func (t Table[V]) Put(tx *Tx, key Key, value V) {
 	data, err := encoding.Marshal(&value)
 	must(err)
-	b := tx.writing(t.name)
-	b.FillPercent = t.fill
-	tx.set(b, key, data)
+	tx.set(t.name, t.fill, key, data)
 }
 
 // Delete removes key, if it is there.
-func (t Table[V]) Delete(tx *Tx, key Key) { tx.set(tx.reading(t.name), key, nil) }
+func (t Table[V]) Delete(tx *Tx, key Key) { tx.set(t.name, t.fill, key, nil) }
 
 // Scan yields the rows under prefix in rising order. Like every scan here, it
 // stays correct when the loop changes the table.
@@ -61,18 +59,18 @@ func (t Table[V]) Scan(tx *Tx, prefix Key) iter.Seq2[Key, V] { return t.After(tx
 
 // After yields the rows under prefix whose keys are greater than key, in rising order.
 func (t Table[V]) After(tx *Tx, prefix, key Key) iter.Seq2[Key, V] {
-	return t.rows(tx.reading(t.name).ascend(prefix, key))
+	return t.rows(tx.view(t.name).ascend(prefix, key))
 }
 
 // Before yields the rows under prefix whose keys are less than key, in falling
 // order. With an empty key it starts at the last row.
 func (t Table[V]) Before(tx *Tx, prefix, key Key) iter.Seq2[Key, V] {
-	return t.rows(tx.reading(t.name).descend(prefix, key))
+	return t.rows(tx.view(t.name).descend(prefix, key))
 }
 
 // Count returns the number of rows under prefix, by visiting each.
 func (t Table[V]) Count(tx *Tx, prefix Key) (n int) {
-	for range tx.reading(t.name).ascend(prefix, "") {
+	for range tx.view(t.name).ascend(prefix, "") {
 		n++
 	}
 	return n
@@ -80,7 +78,7 @@ func (t Table[V]) Count(tx *Tx, prefix Key) (n int) {
 
 // Clear deletes up to limit rows under prefix, and returns how many it did.
 func (t Table[V]) Clear(tx *Tx, prefix Key, limit int) (n int) {
-	for key := range tx.reading(t.name).ascend(prefix, "") {
+	for key := range tx.view(t.name).ascend(prefix, "") {
 		if n == limit {
 			break
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/btree"
 	"go.etcd.io/bbolt"
 
 	"example.com/cubby/internal/clock"
@@ -13,27 +14,29 @@ import (
 
 // Tx is a transaction. It is valid only inside the function that received it.
 type Tx struct {
-	bolt    *bbolt.Tx
-	began   time.Time
-	buckets map[string]*bucket
+	bolt     *bbolt.Tx
+	layer    *layer
+	began    time.Time
+	readOnly bool
+	views    map[string]*view
 
-	undo    []func() error // bbolt has no savepoints, so each write notes its reverse
+	writes  []write
 	written int            // bytes
+	undo    []func() error // each change notes its reverse
 	topics  []string
+	fold    bool // the commit is to leave no journal
 }
 
-// bucket is a table as one transaction sees it.
-type bucket struct {
-	*bbolt.Bucket
-	edits int // tells a scan that its cursor is no longer safe
+// A view is a table as one transaction sees it: the layer's rows over the file's.
+type view struct {
+	file   *bbolt.Bucket           // nil if no row has reached it yet
+	over   *btree.Map[Key, []byte] // nil if the layer has none
+	cursor *bbolt.Cursor
+	edits  int // once above 0, over is this transaction's own copy
 }
 
 // abort is the panic with which a table method ends its transaction.
 type abort struct{ error }
-
-func (db *DB) begin(btx *bbolt.Tx) *Tx {
-	return &Tx{bolt: btx, began: db.Clock.Now()}
-}
 
 // Now returns the time at which the transaction began.
 func (tx *Tx) Now() clock.Stamp { return clock.At(tx.began) }
@@ -49,13 +52,13 @@ func (tx *Tx) Wake(topic string) { tx.topics = append(tx.topics, topic) }
 
 // Try runs fn, and undoes its writes if it fails or panics.
 func (tx *Tx) Try(fn func(*Tx) error) error {
-	undo, topics := len(tx.undo), len(tx.topics)
+	writes, undo, topics := len(tx.writes), len(tx.undo), len(tx.topics)
 	err := contain(func() error { return fn(tx) })
 	if err != nil {
 		for _, reverse := range slices.Backward(tx.undo[undo:]) {
 			must(reverse())
 		}
-		tx.undo, tx.topics = tx.undo[:undo], tx.topics[:topics]
+		tx.writes, tx.undo, tx.topics = tx.writes[:writes], tx.undo[:undo], tx.topics[:topics]
 	}
 	return err
 }
@@ -81,55 +84,73 @@ func must(err error) {
 	}
 }
 
-// reading returns the named bucket, or nil if nothing was ever written to it.
-func (tx *Tx) reading(name string) *bucket {
-	if b, ok := tx.buckets[name]; ok {
-		return b
+func (tx *Tx) view(table string) *view {
+	v := tx.views[table]
+	if v == nil {
+		v = &view{file: tx.bolt.Bucket([]byte(table)), over: tx.layer.tables[table].rows}
+		if tx.views == nil {
+			tx.views = make(map[string]*view)
+		}
+		tx.views[table] = v
 	}
-	found := tx.bolt.Bucket([]byte(name))
-	if found == nil {
+	return v
+}
+
+// get returns bytes that belong to the store, or nil.
+func (v *view) get(key Key) []byte {
+	if v.over != nil {
+		if value, ok := v.over.Get(key); ok {
+			return value
+		}
+	}
+	return v.inFile(key)
+}
+
+func (v *view) inFile(key Key) []byte {
+	if v.file == nil {
 		return nil
 	}
-	if tx.buckets == nil {
-		tx.buckets = make(map[string]*bucket)
+	if v.cursor == nil {
+		v.cursor = v.file.Cursor() // which Bucket.Get would make anew each time
 	}
-	tx.buckets[name] = &bucket{Bucket: found}
-	return tx.buckets[name]
+	if found, value := v.cursor.Seek([]byte(key)); string(found) == string(key) {
+		return value
+	}
+	return nil
 }
 
-// writing returns the named bucket, which it creates if need be.
-func (tx *Tx) writing(name string) *bucket {
-	if b := tx.reading(name); b != nil {
-		return b
-	}
-	_, err := tx.bolt.CreateBucket([]byte(name))
-	must(err)
-	return tx.reading(name)
-}
-
-// get returns bytes that belong to bbolt, or nil.
-func (b *bucket) get(key Key) []byte {
-	if b == nil {
-		return nil
-	}
-	return b.Get([]byte(key))
-}
-
-// set stores value under key, or deletes the key if value is nil.
-func (tx *Tx) set(b *bucket, key Key, value []byte) {
-	old := b.get(key)
-	if old == nil && value == nil {
+// set stores value, which it keeps, under key; or deletes the key if value is nil.
+func (tx *Tx) set(table string, fill float64, key Key, value []byte) {
+	v := tx.view(table)
+	switch {
+	case value == nil && v.get(key) == nil:
 		return
+	case tx.readOnly:
+		must(fmt.Errorf("writing to %s in a View", table))
+	case key == "" || len(key) > bbolt.MaxKeySize || len(value) > bbolt.MaxValueSize:
+		// Refused now, or it would fail every fold from here on.
+		must(fmt.Errorf("writing to %s: a key of %d bytes with a value of %d", table, len(key), len(value)))
+	case v.edits == 0:
+		v.over = tx.layer.own(table, fill)
 	}
-	must(b.set(key, value))
-	tx.undo = append(tx.undo, func() error { return b.set(key, old) })
-	tx.written += len(key) + len(value)
-}
-
-func (b *bucket) set(key Key, value []byte) error {
-	b.edits++
-	if value == nil {
-		return b.Delete([]byte(key))
+	var old []byte
+	var had bool
+	if value == nil && v.inFile(key) == nil {
+		old, had = v.over.Delete(key) // there is nothing below to hide
+	} else {
+		old, had = v.over.Set(key, value)
 	}
-	return b.Put([]byte(key), value)
+	v.edits++
+	tx.undo = append(tx.undo, func() error {
+		if v.edits++; had {
+			v.over.Set(key, old)
+		} else {
+			v.over.Delete(key)
+		}
+		return nil
+	})
+	w := write{Table: table, Key: key, Value: value}
+	tx.writes = append(tx.writes, w)
+	tx.written += w.weight()
+	tx.layer.weight += w.weight()
 }

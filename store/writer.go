@@ -140,31 +140,13 @@ func (db *DB) startWriter() {
 // commit runs the first n jobs in one transaction, and answers them.
 func (db *DB) commit(jobs []*Pending) (n int) {
 	n = min(len(jobs), maxBatchJobs)
-	var topics []string
-	err := contain(func() error {
-		btx, err := db.bolt.Begin(true)
-		if err != nil {
-			return err
-		}
-		defer btx.Rollback() //nolint:errcheck // fails only after Commit
-		tx := db.begin(btx)
+	topics, err := db.transact(func(tx *Tx) {
 		for i, job := range jobs[:n] {
-			job.err = tx.Try(job.fn)
-			if tx.written >= maxBatchBytes {
+			if job.err = tx.Try(job.fn); tx.written >= maxBatchBytes {
 				n = i + 1
 				break
 			}
 		}
-		if len(tx.undo) == 0 {
-			topics = tx.topics
-			return nil // only refusals and reads: nothing to sync
-		}
-		if err := btx.Commit(); err != nil {
-			return err
-		}
-		topics = tx.topics
-		db.failing.Store(false)
-		return nil
 	})
 	if err != nil {
 		db.failing.Store(true)
@@ -179,4 +161,33 @@ func (db *DB) commit(jobs []*Pending) (n int) {
 		close(job.done)
 	}
 	return n
+}
+
+// transact runs fn and puts its writes on disk. It returns the topics to wake.
+func (db *DB) transact(fn func(*Tx)) (topics []string, err error) {
+	err = contain(func() error {
+		btx, err := db.bolt.Begin(true)
+		if err != nil {
+			return err
+		}
+		defer btx.Rollback() //nolint:errcheck // fails only after Commit
+		last := db.layerAt(btx.ID() - 1)
+		tx := &Tx{bolt: btx, layer: last.next(btx.ID()), began: db.Clock.Now()}
+		if fn(tx); len(tx.writes) > 0 { // refusals and reads need no sync
+			next, err := tx.save()
+			if err != nil {
+				return err
+			}
+			// Readers pick their layer by the commit that they see, which may be either from now on.
+			db.layers.Store(&[2]*layer{last, next})
+			if err := btx.Commit(); err != nil {
+				return err
+			}
+			db.layers.Store(&[2]*layer{next, next})
+			db.failing.Store(false)
+		}
+		topics = tx.topics
+		return nil
+	})
+	return topics, err
 }
