@@ -114,6 +114,7 @@ func discardInbox(tx *store.Tx, id, accountID string) {
 	trash.Put(tx, store.K(id), accountID)
 	adjust(tx, accountID, func(u *usage) { u.Inboxes-- })
 	tx.Wake(Topic(id))
+	tx.Wake(account.Topic(accountID))
 }
 
 // Discard deletes the inboxes of an account that is being removed in tx.

@@ -49,6 +49,7 @@ type query struct {
 	scope
 	from, to, subject string
 	words             []string
+	clues             []string // what the mail's sieve must have, for any part of the filter
 	since             clock.Stamp
 	unread            *bool
 	sent              bool // look at the mail that was sent, not received
@@ -58,6 +59,8 @@ func (f Filter) compile() (query, error) {
 	// A + that was not escaped arrives as a space, and none of these can hold a real one.
 	plus := func(t Text) string { return strings.ReplaceAll(strings.TrimSpace(string(t)), " ", "+") }
 	q := query{from: plus(f.From), to: plus(f.To), subject: fold(string(f.Subject)), words: strings.Fields(fold(string(f.Q))), unread: f.Unread}
+	q.clues = slices.Concat(q.words, []string{q.subject, fold(q.to)}, strings.FieldsFunc(fold(q.from), isWildcard))
+	q.clues = slices.DeleteFunc(q.clues, func(clue string) bool { return clue == "" })
 	switch {
 	case f.From != "" && !isPattern(q.from):
 		return q, refusal.Invalid(`"from" must be one address, one glob such as *@example.com, or one domain.`)
@@ -77,6 +80,9 @@ func (f Filter) compile() (query, error) {
 	q.since = max(clock.At(since), 1)
 	return q, nil
 }
+
+// isWildcard includes the @, since "@example.com" also matches its subdomains.
+func isWildcard(r rune) bool { return r == '*' || r == '?' || r == '@' }
 
 // ids yields the ids of the scope's mail that are below one id and not below
 // another, newest first. An empty bound is no bound.
@@ -107,13 +113,13 @@ func (q *query) match(tx *store.Tx, id string) (record, bool) {
 	return r, ok && q.covers(r.ownAddress()) && q.failed(tx, r) == ""
 }
 
-// sieved reports whether the mail surely lacks one of the words.
+// sieved reports whether the mail surely lacks one of the clues.
 func (q *query) sieved(tx *store.Tx, id string) bool {
-	if len(q.words) == 0 {
+	if len(q.clues) == 0 {
 		return false
 	}
 	s := sieve(sieves.Borrow(tx, store.K(id)))
-	return s != nil && !s.mayHave(q.words)
+	return s != nil && !s.mayHave(q.clues)
 }
 
 // failed names the first part of the filter that r does not pass, if any.

@@ -123,6 +123,7 @@ func (r record) save(tx *store.Tx) {
 func (r record) wake(tx *store.Tx) {
 	tx.Wake(Topic(r.Inbox))
 	tx.Wake(Topic(r.Account))
+	tx.Wake(Topic(fold(r.ownAddress())))
 }
 
 // nextID returns an id greater than that of any mail, even if the clock has
@@ -189,9 +190,7 @@ func (r record) remove(tx *store.Tx) {
 	for _, id := range r.listedUnder() {
 		listing.Delete(tx, store.K(id, r.ID))
 	}
-	for _, hash := range r.Anchors {
-		anchors.Delete(tx, store.K(hash))
-	}
+	r.bequeathAnchors(tx)
 	switch others, _ := shares.Get(tx, r.bodyKey()); others {
 	case 0:
 		bodies.Delete(tx, r.bodyKey())

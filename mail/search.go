@@ -18,6 +18,9 @@ func (s *Service) openQuery(by account.Caller, inbox string, f Filter, need acco
 	if err == nil {
 		q.scope, err = s.openScope(by, inbox, need)
 	}
+	if q.tagged != "" {
+		q.clues = append(q.clues, fold(q.tagged))
+	}
 	return q, err
 }
 

@@ -39,5 +39,6 @@ func New(db *store.DB, cfg *config.Config, accounts *account.Service) *Service {
 // soon as a mail or a request names it. Call it before serving.
 func (s *Service) CatchAll(accountID string) { s.catchAll = accountID }
 
-// Topic is woken when the inbox or account with this id gains, loses or changes a mail.
+// Topic is woken when the inbox or account with this id, or this address in
+// lower case and with its tag, gains, loses or changes a mail.
 func Topic(id string) string { return "mail/" + id }

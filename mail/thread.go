@@ -11,7 +11,8 @@ import (
 
 const (
 	threadPrefix  = "thr_"
-	maxReferences = 10 // the nearest ones, besides the first
+	maxReferences = 10  // the nearest ones, besides the first
+	maxAnchors    = 100 // that one mail looks after
 	threadPage    = 100
 )
 
@@ -47,6 +48,24 @@ func anchor(tx *store.Tx, r record, m *parse.Message) (joins string, added []str
 		anchors.Put(tx, store.K(hash), r.thread())
 	}
 	return r.Joins, added
+}
+
+// bequeathAnchors leaves the anchors of r, which is gone, to the newest mail
+// of its thread, so that an answer to r still joins the others.
+func (r record) bequeathAnchors(tx *store.Tx) {
+	heir, ok := findRecord(tx, IDPrefix+strings.TrimPrefix(r.thread(), threadPrefix))
+	for key := range listing.Before(tx, store.K(r.thread()), "") {
+		heir, ok = findRecord(tx, key.Last())
+		break
+	}
+	if ok && len(heir.Anchors)+len(r.Anchors) <= maxAnchors {
+		heir.Anchors = append(heir.Anchors, r.Anchors...)
+		records.Put(tx, store.K(heir.ID), heir)
+		return
+	}
+	for _, hash := range r.Anchors {
+		anchors.Delete(tx, store.K(hash))
+	}
 }
 
 // threadIDs returns the ids of a thread's mails, oldest first.

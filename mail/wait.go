@@ -75,7 +75,7 @@ func (s *Service) Wait(ctx context.Context, by account.Caller, inbox string, req
 	w.deadline = s.db.Clock.Now().Add(timeout)
 	timer, cancel := s.db.Clock.WithTimeout(ctx, timeout)
 	defer cancel()
-	wake, stop := s.db.Watch(Topic(w.id()), account.Topic(w.account.ID), by.Topic())
+	wake, stop := s.db.Watch(w.topic(), account.Topic(w.account.ID), by.Topic())
 	defer stop()
 	for {
 		arrived, err := w.poll(ctx)

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,6 +27,10 @@ type waiter struct {
 	floor     string     // no mail below this id matches, so a wake-up reads only what is new
 	forgeries []NearMiss // matches that were skipped because they fail DMARC
 }
+
+// topic is the narrowest that covers the wait, so that a thousand tests that
+// share an inbox are not all woken by each other's mail.
+func (w *waiter) topic() string { return Topic(cmp.Or(fold(cmp.Or(w.tagged, w.to)), w.id())) }
 
 // poll returns the mail that ends the wait, or nil if there is not enough yet.
 func (w *waiter) poll(ctx context.Context) ([]Arrived, error) {

@@ -64,7 +64,8 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		{+1, fleeting},
 		{+1, r.perishable && (l.Button || (worded | l.wider).has(saysPurpose|saysLink))},
 		// The mail has one thing to offer.
-		{+1, l.sole && r.purposePoints(worded) > 3},
+		{+1, l.sole && r.purposePoints(worded) > 3 ||
+			few && l.target.key == keyNone && l.label.has(saysVerify|saysConfirm) && r.purposePoints(l.label) > 3},
 		{+1.5, l.sole && secret && (r.sense | l.target.sense).has(saysPurpose)},
 		{+1.5, obscure && subject.has(saysLogin) && l.nearest.has(saysLogin) && l.nearest.has(saysLink)},
 		// There are no words to go by.

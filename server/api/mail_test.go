@@ -191,6 +191,10 @@ func TestThreads(t *testing.T) {
 	if got := list(); got != "root chained far" {
 		t.Errorf("without its first mail: %s", got)
 	}
+	send("late", "In-Reply-To: <early@x>")
+	if got := list(); got != "root chained far late" {
+		t.Errorf("with an answer to the deleted mail: %s", got)
+	}
 }
 
 func TestRetentionKeepsWhatIsUnacked(t *testing.T) {

@@ -177,6 +177,18 @@ func TestATaggedInboxSeesOnlyItsOwn(t *testing.T) {
 	wantOutcome(t, wait(tag(agent.Address, "two")), "timeout")
 	wantOutcome(t, wait(tag(agent.Address, "ONE")), "111111")
 	wantOutcome(t, wait(agent.Address), "111111")
+
+	answer := make(chan *st.Response)
+	hold := func(address string) {
+		go func() { answer <- agent.Get("/v1/inboxes/" + strings.ToUpper(address) + "/wait") }()
+		srv.UntilWatched(mail.Topic(address), 1)
+	}
+	hold(tag(agent.Address, "two"))
+	srv.Deliver(codeMail("a@shop.example", "222222"), tag(agent.Address, "Two"))
+	wantOutcome(t, outcome(<-answer), "222222")
+	hold(tag(agent.Address, "three"))
+	agent.Do("DELETE /v1/inboxes/"+agent.Address, nil).OK()
+	(<-answer).Refused(404, "not_found")
 }
 
 func TestWhatEndsAHeldWait(t *testing.T) {
