@@ -69,8 +69,7 @@ func Issue(tx *store.Tx, c Credential) (secret string) {
 // Adopt is [Issue] with a secret that was chosen elsewhere.
 func Adopt(tx *store.Tx, c Credential, secret string) {
 	c.ID, c.Created = CredentialID(secret), tx.Now()
-	credentials.Put(tx, store.K(c.ID), c, c.Expires)
-	credentialsOf.Put(tx, store.K(c.Subject, c.ID), store.None{}, c.Expires)
+	c.save(tx)
 }
 
 // Lookup returns the live credential with this secret, if it is of one of the kinds.

@@ -142,7 +142,8 @@ func (app *App) spendInvite(tx *store.Tx, token string) (Invite, error) {
 // accountFor makes a linked mail account for a new bot.
 func (app *App) accountFor(tx *store.Tx, b parley.Bot) (NewAccount, error) {
 	if _, err := app.Accounts.AgentName("name", b.Name); err != nil {
-		return NewAccount{}, refusal.From(err).Fixing("Choose another name. The invite is still good.")
+		return NewAccount{}, refusal.From(err).Fixing("Choose another name. The invite is still good.").
+			Suggesting(account.Slug(b.Name, account.MaxSlug-len("-agent")) + "-agent")
 	}
 	return app.equip(tx, account.Create(tx, account.Account{AgentName: b.Name, Owner: b.Owner, Bot: b.Name, BotEvents: true}), "")
 }

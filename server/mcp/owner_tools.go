@@ -19,7 +19,7 @@ func (m *entrance) ownerTools() []tool {
 }
 
 type pendingArgs struct {
-	Parley string `json:"parley,omitempty" jsonschema:"The parley's name. Without it, the oldest 50 messages from all that your human owns."`
+	Parley string `json:"parley,omitempty" jsonschema:"The parley's name. Without it, up to 50 messages, parley by parley, from all that your human owns."`
 	parley.Page
 	piece
 }
