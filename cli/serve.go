@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
 
 	"example.com/cubby/config"
 	"example.com/cubby/internal/atomicfile"
@@ -47,6 +48,12 @@ func (c *serveCommand) Run(e *env) error {
 	var logs slog.Handler = slog.NewTextHandler(e.err, nil)
 	if e.json {
 		logs = slog.NewJSONHandler(e.err, nil)
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		// The writer spends most of its time in syncs. With a thread to spare, it
+		// need not queue for one after each, while every client waits for it.
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+		defer runtime.SetDefaultGOMAXPROCS()
 	}
 	srv, err := server.Start(cfg, server.Options{Log: slog.New(logs)})
 	if err != nil {

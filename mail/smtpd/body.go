@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,27 +15,36 @@ import (
 	"example.com/cubby/store"
 )
 
-// inMemory is the size up to which a mail never touches a spool file.
-const inMemory = 64 << 10
+const (
+	chunk = 64 << 10 // what every mail may hold in memory
 
-var buffers = sync.Pool{New: func() any { return new([inMemory]byte) }}
+	// A few mails at a time may hold more, which spares most attachments the spool file.
+	roomy, roomyMails = 2 << 20, 12
+)
 
-// A spool holds a mail while it arrives. A large one waits in a file, so that
-// slow senders, however many, cost little memory and hold up nobody.
+var (
+	chunks = sync.Pool{New: func() any { return new([chunk]byte) }}
+	rooms  = sync.Pool{New: func() any { return new([roomy]byte) }}
+)
+
+// A spool holds a mail while it arrives. What outgrows its buffer waits in a
+// file, so that slow senders, however many, cost little memory and hold up nobody.
 type spool struct {
-	buffer *[inMemory]byte
-	held   int // bytes in buffer, which follow those in file
-	file   *os.File
-	size   int64
+	buffer  []byte // its length is what it holds, which follows what is in file
+	release func() // gives the buffer back
+	file    *os.File
+	size    int64
 }
 
 // readBody reads a mail to its end. The caller discards the spool, error or not.
 func (s *session) readBody(r io.Reader) (*spool, error) {
-	body := &spool{buffer: buffers.Get().(*[inMemory]byte)}
+	first := chunks.Get().(*[chunk]byte)
+	body := &spool{buffer: first[:0], release: func() { chunks.Put(first) }}
 	_, chunked := r.(*io.PipeReader)
 	for {
-		n, err := r.Read(body.buffer[body.held:])
-		body.held, body.size = body.held+n, body.size+int64(n)
+		held := len(body.buffer)
+		n, err := r.Read(body.buffer[held : held+chunk-held%chunk])
+		body.buffer, body.size = body.buffer[:held+n], body.size+int64(n)
 		s.conn.unanswered.Store(0)
 		switch {
 		case s.tooLarge(body.size), errors.Is(err, smtp.ErrDataTooLarge):
@@ -44,8 +54,8 @@ func (s *session) readBody(r io.Reader) (*spool, error) {
 			return body, nil
 		case err != nil:
 			return body, errCut
-		case body.held == inMemory:
-			if err := s.spill(body); err != nil {
+		case n > 0 && body.size%chunk == 0:
+			if err := s.makeRoom(body); err != nil {
 				s.conn.unanswered.Store(-maxDiscard)
 				return body, err
 			}
@@ -62,6 +72,24 @@ func (s *session) announced() int64 {
 	return reflect.ValueOf(s.client).Elem().FieldByName("bytesReceived").Int()
 }
 
+// makeRoom readies b for another chunk.
+func (s *Server) makeRoom(b *spool) error {
+	switch {
+	case len(b.buffer) < cap(b.buffer):
+	case b.size == chunk && s.roomy.TryAcquire(1):
+		room := rooms.Get().(*[roomy]byte)
+		b.buffer = append(room[:0], b.buffer...)
+		b.release()
+		b.release = func() {
+			rooms.Put(room)
+			s.roomy.Release(1)
+		}
+	default:
+		return s.spill(b)
+	}
+	return nil
+}
+
 // spill moves b's buffer to its file, unless that takes the disk's reserve.
 // The data file is going to need as much again.
 func (s *Server) spill(b *spool) (err error) {
@@ -76,25 +104,25 @@ func (s *Server) spill(b *spool) (err error) {
 		}
 		_ = os.Remove(b.file.Name()) // now, where the system allows it, so that a crash leaves nothing
 	}
-	_, err = b.file.Write(b.buffer[:b.held])
-	b.held = 0
+	_, err = b.file.Write(b.buffer)
+	b.buffer = b.buffer[:0]
 	return err
 }
 
 // bytes returns the whole mail. They are valid until the spool is discarded.
 func (b *spool) bytes() ([]byte, error) {
 	if b.file == nil {
-		return b.buffer[:b.held:b.held], nil
+		return slices.Clip(b.buffer), nil
 	}
 	raw := make([]byte, b.size)
-	spilt := len(raw) - b.held
-	copy(raw[spilt:], b.buffer[:b.held])
+	spilt := len(raw) - len(b.buffer)
+	copy(raw[spilt:], b.buffer)
 	_, err := b.file.ReadAt(raw[:spilt], 0)
 	return raw, err
 }
 
 func (b *spool) discard() {
-	buffers.Put(b.buffer)
+	b.release()
 	if b.file != nil {
 		_ = b.file.Close()
 		_ = os.Remove(b.file.Name())

@@ -45,7 +45,8 @@ type Server struct {
 	smtp     *smtp.Server
 	listener *listener
 	spoolDir string
-	memory   *semaphore.Weighted
+	memory   *semaphore.Weighted // bytes of spooled mail being stored
+	roomy    *semaphore.Weighted // mails with a roomy buffer
 
 	// Observe, if set before serving, hears the code of each answer to a mail or a recipient.
 	Observe func(code int)
@@ -64,7 +65,8 @@ type Visit struct {
 
 // New returns a server for l. It offers STARTTLS if tlsConfig is not nil.
 func New(l net.Listener, cfg *config.Config, room Mailroom, tlsConfig *tls.Config, log *slog.Logger) *Server {
-	s := &Server{cfg: cfg, room: room, log: log, spoolDir: filepath.Dir(cfg.Data), memory: semaphore.NewWeighted(memoryBudget)}
+	s := &Server{cfg: cfg, room: room, log: log, spoolDir: filepath.Dir(cfg.Data)}
+	s.memory, s.roomy = semaphore.NewWeighted(memoryBudget), semaphore.NewWeighted(roomyMails)
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.listener = newListener(l, s)
 

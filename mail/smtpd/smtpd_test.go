@@ -40,6 +40,7 @@ func TestMailComesBackByteForByte(t *testing.T) {
 		"bare line ends": hello + "a\n.\nb\rc\r\n",
 		"not mail":       "\x00\xff\xfe no headers at all\r\n",
 		"spool's edge":   sized(64 << 10),
+		"buffer's edge":  sized(2 << 20),
 		"large":          sized(3<<20 + 1),
 	} {
 		srv.Deliver(raw, agent.Address)

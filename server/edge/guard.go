@@ -75,9 +75,19 @@ func (e *Edge) recover(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e *Edge) noRoute(w http.ResponseWriter, r *http.Request) {
-	e.Refuse(w, r, refusal.NotFound.Saying("No route has this path.").Fixing("%s/openapi.json lists the routes.", e.cfg.PublicURL))
+	e.refuseUnrouted(w, r, refusal.NotFound.Saying("No route has this path.").Fixing("%s/openapi.json lists the routes.", e.cfg.PublicURL))
 }
 
 func (e *Edge) wrongMethod(w http.ResponseWriter, r *http.Request) {
-	e.Refuse(w, r, errWrongMethod.Fixing("Use one of %s.", w.Header().Get("Allow")))
+	e.refuseUnrouted(w, r, errWrongMethod.Fixing("Use one of %s.", w.Header().Get("Allow")))
+}
+
+// parleyPaths are the parts of the API whose clients expect refusals as plain JSON.
+var parleyPaths = []string{"bots", "parleys", "inbox", "stream", "me"}
+
+func (e *Edge) refuseUnrouted(w http.ResponseWriter, r *http.Request, err error) {
+	if part, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v1/"), "/"); slices.Contains(parleyPaths, part) {
+		w.Header().Set("Content-Type", JSON)
+	}
+	e.Refuse(w, r, err)
 }
