@@ -88,6 +88,9 @@ func queuedFor(accountID string, to []recipient) (n int) {
 // Receive stores raw for the accepted recipients, and returns nil once it is
 // on disk. With an error it has stored nothing. raw must not change afterwards.
 func (s *Service) Receive(ctx context.Context, in Arrival, raw []byte) error {
+	if s.db.LowDisk() {
+		return ErrLowDisk
+	}
 	m := parse.Mail(raw)
 	d := delivery{Service: s, in: in, body: store.NewBlob(raw), mail: m, sender: verify.Unchecked}
 	if s.verifier != nil {

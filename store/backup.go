@@ -33,6 +33,11 @@ type Progress func(step string, done, total int64)
 // Backup writes a sealed snapshot to the writer that open returns for its
 // size. Writes go on meanwhile, but cannot reuse the pages that they free.
 func (db *DB) Backup(open func(size int64) io.Writer) error {
+	// Plain tables are easier to inspect. If the disk is too full to fold the journal, that is copied too.
+	_ = db.Update(func(tx *Tx) error {
+		tx.fold = true
+		return nil
+	})
 	return db.bolt.View(func(btx *bbolt.Tx) error {
 		s, sum := seal{Magic: sealMagic, Tx: uint64(btx.ID())}, sha256.New()
 		w := open(btx.Size() + int64(binary.Size(s)))

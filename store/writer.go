@@ -173,7 +173,7 @@ func (db *DB) transact(fn func(*Tx)) (topics []string, err error) {
 		defer btx.Rollback() //nolint:errcheck // fails only after Commit
 		last := db.layerAt(btx.ID() - 1)
 		tx := &Tx{bolt: btx, layer: last.next(btx.ID()), began: db.Clock.Now()}
-		if fn(tx); len(tx.writes) > 0 { // refusals and reads need no sync
+		if fn(tx); len(tx.writes) > 0 || tx.fold && last.weight > 0 { // refusals and reads need no sync
 			next, err := tx.save()
 			if err != nil {
 				return err

@@ -289,7 +289,7 @@ func (w *accessWorld) backup() []byte {
 }
 
 // bookkeeping begins the names of the tables that a refusal or a restart may write to.
-var bookkeeping = []string{"parley.nonces", "parley.counters", "account.audit", "account.guesses", "store.expiries", "admin.served"}
+var bookkeeping = []string{"parley.nonces", "parley.counters", "account.audit", "account.guesses", "store.expiries", "store.journal", "admin.served"}
 
 // fingerprint sums up each table of the data file, but for its bookkeeping.
 func (w *accessWorld) fingerprint() map[string]uint32 {

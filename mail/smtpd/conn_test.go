@@ -89,7 +89,7 @@ func TestSpoolingLeavesTheDisksReserve(t *testing.T) {
 	cfg.Data, cfg.MinFreeMB = t.TempDir()+"/cubby.db", 1<<30 // as if the disk had filled since RCPT
 	c := beginMail(t, cfg)
 	say(c, "DATA")
-	if got := say(c, sized(1<<20)+"."); got != 452 {
+	if got := say(c, sized(3<<20)+"."); got != 452 {
 		t.Errorf("got %d", got)
 	}
 }

@@ -1,7 +1,10 @@
 package api_test
 
 import (
+	"bufio"
 	"bytes"
+	"fmt"
+	"net"
 	"path"
 	"strings"
 	"sync"
@@ -161,6 +164,11 @@ func TestEveryMistakeGetsAProblem(t *testing.T) {
 		agent.Do(request, nil).Refused(404, "not_found")
 	}
 	agent.Get("/v1/inboxes/a%2Fwait").Refused(400, "invalid_request")
+	for path, want := range map[string]string{"/v1/inbox/nothing": "application/json", "/v1/inboxes/a/nothing": "application/problem+json"} {
+		if got := agent.Get(path).Want(404).Header.Get("Content-Type"); got != want {
+			t.Errorf("%s is refused as %s", path, got)
+		}
+	}
 	agent.Do("PUT /v1/account", nil).Refused(405, "method_not_allowed")
 	agent.Do("POST /v1/inboxes", `{"name": `).Refused(400, "invalid_json")
 	agent.Do("POST /v1/inboxes", `{"name": "`+strings.Repeat("x", 1<<20)+`"}`).Refused(413, "payload_too_large")
@@ -185,4 +193,18 @@ func TestUnclaimedCallersShareTheirNetworksRate(t *testing.T) {
 	claimed.Get("/v1/account").OK()
 	srv.Clock.Advance(2 * time.Hour)
 	two.Get("/v1/account").OK()
+}
+
+func TestAClientThatSendsBeforeItReadsHearsItsRefusal(t *testing.T) {
+	srv := st.Start(t)
+	conn, err := net.Dial("tcp", strings.TrimPrefix(srv.URL, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	const size = 16 << 20 // more than the sockets hold
+	_, err = fmt.Fprintf(conn, "POST /v1/signup HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", size, strings.Repeat(" ", size))
+	if status, _ := bufio.NewReader(conn).ReadString('\n'); err != nil || !strings.Contains(status, "413") {
+		t.Errorf("sending: %v; answer: %q", err, status)
+	}
 }

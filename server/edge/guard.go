@@ -2,6 +2,7 @@ package edge
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -28,6 +29,7 @@ var (
 func (e *Edge) ServeHTTP(plain http.ResponseWriter, r *http.Request) {
 	w := e.begin(plain, r)
 	defer w.end()
+	defer hearOut(w, r)
 	defer e.recover(w, r)
 	Extend(w, answerTime)
 	h := w.Header()
@@ -45,6 +47,18 @@ func (e *Edge) ServeHTTP(plain http.ResponseWriter, r *http.Request) {
 		e.Refuse(w, r, refusal.Invalid("The path holds an escaped slash."))
 	default:
 		e.router.ServeHTTP(w, r)
+	}
+}
+
+// hearOut drops what is left of a large body, for a moment after the answer.
+// Many clients send before they read, and would get a reset instead of their refusal.
+func hearOut(w http.ResponseWriter, r *http.Request) {
+	const small = 256 << 10 // net/http does as much itself
+	if 0 <= r.ContentLength && r.ContentLength < small {
+		return
+	}
+	if rc := http.NewResponseController(w); rc.Flush() == nil && rc.SetReadDeadline(time.Now().Add(2*time.Second)) == nil {
+		_, _ = io.CopyN(io.Discard, r.Body, 64<<20) // however it ends, the answer is out
 	}
 }
 
