@@ -132,6 +132,7 @@ func (s *Server) serve(l net.Listener) {
 	web := &http.Server{
 		Handler:           s.measured(),
 		BaseContext:       func(net.Listener) context.Context { return s.ctx }, // so that stopping ends waits and streams
+		ConnState:         s.Edge.ConnState,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		IdleTimeout:       2 * time.Minute,

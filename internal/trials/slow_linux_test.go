@@ -155,3 +155,18 @@ func TestSilentHTTPClientsAreDropped(t *testing.T) {
 		t.Logf("client %d was gone after %.0f s", i, time.Since(began).Seconds())
 	}
 }
+
+func TestIdleConnectionsAreCutOff(t *testing.T) {
+	t.Parallel()
+	p := serve(t, unlimited...)
+	oldest := p.ask("GET /healthz", "", "\r\n") // and then it is kept alive, for two minutes
+	check(t, only(oldest.Read(make([]byte, 1))))
+	p.staysUnder(100, func() {
+		for range 2500 {
+			check(t, only(p.ask("GET /healthz", "", "\r\n").Read(make([]byte, 1))))
+		}
+	})
+	check(t, oldest.SetDeadline(time.Now().Add(patience)))
+	check(t, only(io.Copy(io.Discard, oldest)))
+	p.signup()
+}
