@@ -41,6 +41,9 @@ type Caller struct {
 	Account    string // the account that a person says they mean
 	Via        string // the bot whose grant acts for this person
 
+	// Nonce is the write that spends its signature, if it signed.
+	Nonce *store.Pending
+
 	operator bool
 }
 
@@ -57,7 +60,7 @@ func (c Caller) Check(tx *store.Tx) error {
 	if _, ok := credentials.Get(tx, store.K(c.Credential)); !ok && !c.operator {
 		return refusal.Unauthorized
 	}
-	return nil
+	return c.Nonce.Failure() // its commit may have come before the verb's
 }
 
 // Topic is woken when the caller's credential is revoked.

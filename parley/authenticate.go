@@ -58,6 +58,7 @@ func (s *Service) Authenticate(r *http.Request, readBody func(account.Caller) ([
 	case b.Disabled:
 		return by, nil, cmp.Or(saved.Wait(), error(errDisabled))
 	}
+	signedBy.Nonce = saved
 	return signedBy, saved, nil
 }
 

@@ -56,6 +56,18 @@ func (p *Pending) Wait() error {
 	return p.err
 }
 
+// Failure returns the write's error if it has failed by now. It does not wait, and p may be nil.
+func (p *Pending) Failure() error {
+	if p != nil {
+		select {
+		case <-p.done:
+			return p.err
+		default:
+		}
+	}
+	return nil
+}
+
 // queue holds the writes that wait for the writer, in order of arrival.
 type queue struct {
 	mu      sync.Mutex

@@ -169,3 +169,38 @@ func (p *process) hangPush(c *client.Client) {
 	check(p.t, only(c.VerifyWebhook(p.t.Context(), client.AccountHook, client.VerifyAny2xx)))
 	until(p.t, "a push hangs", func() bool { return len(calls) > 1 })
 }
+
+// A signed send is two writes, its nonce and its message, which may fall into different commits.
+func TestASendThatIsRefusedIsNotDelivered(t *testing.T) {
+	t.Parallel()
+	w := newWorkload(serve(t, unlimited...), *seed)
+	var senders sync.WaitGroup
+	var mix []*talking
+	for range 4 {
+		mix = append(mix, w.newTalking())
+	}
+	for _, k := range mix {
+		senders.Go(func() {
+			for range 150 {
+				if _, err := k.send(k.free, k.nextLabel(), "hooked acking "); err != nil {
+					wantLater(t, err)
+					k.refused()
+				}
+			}
+		})
+	}
+	done := make(chan struct{})
+	go func() { senders.Wait(); close(done) }()
+	for i := uint64(0); ; i++ {
+		select {
+		case <-time.After(200 * time.Microsecond):
+			w.limitFiles(i % 2 * unix.RLIM_INFINITY)
+		case <-done:
+			w.limitFiles(unix.RLIM_INFINITY)
+			for _, k := range mix {
+				k.compare(t, k.look())
+			}
+			return
+		}
+	}
+}
