@@ -146,6 +146,9 @@ func (q *query) fitsState(r record) bool { return q.unread == nil || *q.unread !
 
 func (q *query) foundIn(tx *store.Tx, r record) bool {
 	texts := searchable(parse.Mail(bodies.Borrow(tx, r.bodyKey())), r.Envelope.From, r.Envelope.To)
+	for i, text := range texts {
+		texts[i] = fold(text)
+	}
 	for _, word := range q.words {
 		if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, word) }) {
 			return false

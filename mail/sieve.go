@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/cubby/mail/parse"
 	"example.com/cubby/store"
@@ -19,7 +20,7 @@ const minSieve = 64
 // sieves has a row for the first copy of each mail; a mail without one is simply parsed.
 var sieves = store.NewBlobs("mail.sieves")
 
-// searchable returns the folded texts in which a search looks.
+// searchable returns the texts in which a search looks.
 func searchable(m *parse.Message, envelope ...string) []string {
 	short := envelope
 	if m.Subject != nil {
@@ -31,7 +32,7 @@ func searchable(m *parse.Message, envelope ...string) []string {
 	for _, a := range m.Attachments {
 		short = append(short, a.Filename)
 	}
-	return []string{fold(strings.Join(short, " ")), fold(m.Text)}
+	return []string{strings.Join(short, " "), m.Text}
 }
 
 // fold removes the differences of letter case.
@@ -45,6 +46,9 @@ func newSieve(m *parse.Message, in Arrival) sieve {
 	texts := searchable(m, envelope...)
 	s := make(sieve, max(minSieve, (len(texts[0])+len(texts[1]))/8))
 	for _, text := range texts {
+		if utf8.RuneCountInString(text) < len(text) {
+			text = fold(text) // ASCII needs no copy: bits ignores its case
+		}
 		for bit := range s.bits(text) {
 			s[bit/8] |= 1 << (bit % 8)
 		}
@@ -78,7 +82,7 @@ func (s sieve) bits(text string) func(yield func(uint32) bool) {
 				length = 0
 				continue
 			}
-			run, length = run<<8|uint32(text[i]), length+1
+			run, length = run<<8|uint32(text[i]|0x20), length+1
 			if length >= 3 && !yield(bit(run&0xffffff)) || length >= 4 && !yield(bit(run)) {
 				return
 			}

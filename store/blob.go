@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"iter"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 	"go.etcd.io/bbolt"
@@ -28,15 +29,22 @@ type Blob struct {
 	row, apart []byte
 }
 
+var scratches = sync.Pool{New: func() any { return new([packUpTo + 1<<10]byte) }}
+
 // NewBlob prepares data, which must not change until the commit.
 func NewBlob(data []byte) Blob {
 	var flags byte
 	if packFrom <= len(data) && len(data) <= packUpTo {
-		if smaller := s2.Encode(nil, data); len(smaller) < len(data)*7/8 {
+		scratch := scratches.Get().(*[packUpTo + 1<<10]byte)
+		defer scratches.Put(scratch)
+		if smaller := s2.Encode(scratch[:], data); len(smaller) < len(data)*7/8 {
 			data, flags = smaller, packed
 		}
 	}
 	if len(data) > apartOver {
+		if flags == packed {
+			data = bytes.Clone(data)
+		}
 		return Blob{row: []byte{flags | apart}, apart: data}
 	}
 	return Blob{row: append([]byte{flags}, data...)}

@@ -7,10 +7,12 @@
 package store
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"math/bits"
+	"os"
 	"path/filepath"
 	"runtime"
 	"sync/atomic"
@@ -40,6 +42,7 @@ type DB struct {
 	dir     string
 	minFree int64
 	layers  atomic.Pointer[[2]*layer] // of the last commit, and of the one that may be under way
+	entry   bytes.Buffer              // the writer's, for the journal
 	queue   queue
 	hub     hub
 	failing atomic.Bool // the last commit failed
@@ -56,7 +59,6 @@ func Open(path string, opts Options) (*DB, error) {
 		Timeout:         lockPatience,
 		NoSync:          opts.NoSync,
 		NoGrowSync:      opts.NoSync,
-		NoStatistics:    true,
 		NoFreelistSync:  true, // a long freelist would be rewritten by every commit; Close writes it
 		FreelistType:    bbolt.FreelistMapType,
 		InitialMmapSize: mmapSize(),
@@ -152,7 +154,11 @@ func (db *DB) LowDisk() bool {
 		return false
 	}
 	free, err := FreeSpace(db.dir)
-	return err == nil && free < db.minFree
+	if err != nil || free >= db.minFree {
+		return false
+	}
+	// The file never shrinks, but what has been deleted from it is room too.
+	return free+int64(db.bolt.Stats().FreePageN)*int64(os.Getpagesize()) < db.minFree
 }
 
 // Check verifies that the file's pages are consistent. In a large file it

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 
@@ -79,16 +80,16 @@ func (db *DB) layerAt(commit int) *layer {
 }
 
 // save puts what tx has written into its bbolt transaction, and returns the
-// layer that readers need once that is committed.
-func (tx *Tx) save() (*layer, error) {
+// layer that readers need once that is committed. entry is scratch space until then.
+func (tx *Tx) save(entry *bytes.Buffer) (*layer, error) {
 	if tx.fold || tx.layer.weight >= foldAt {
 		return &layer{commit: tx.layer.commit}, foldLayer(tx.bolt, tx.layer)
 	}
-	entry, err := encoding.Marshal(tx.writes)
-	if err != nil {
+	entry.Reset()
+	if err := encoding.MarshalToBuffer(tx.writes, entry); err != nil {
 		return nil, err
 	}
-	return tx.layer, putApart(tx.bolt, journalBucket, K(Num(tx.layer.commit)), entry)
+	return tx.layer, putApart(tx.bolt, journalBucket, K(Num(tx.layer.commit)), entry.Bytes())
 }
 
 // foldLayer moves l into the tables and empties the journal.

@@ -241,3 +241,25 @@ func TestBadFilesAreRefusedAndUntouched(t *testing.T) {
 		t.Errorf("second open: %v", err)
 	}
 }
+
+func TestDeletedRowsCountAsFreeDisk(t *testing.T) {
+	path := tempFile(t)
+	db := open(t, path)
+	update(t, db, func(tx *store.Tx) { blobs.Put(tx, store.K("large"), store.NewBlob(make([]byte, 64<<20))) })
+	update(t, db, func(tx *store.Tx) { blobs.Delete(tx, store.K("large")) })
+	_ = db.Close()
+
+	// Other tests fill and free the disk meanwhile, so one of a few tries will do.
+	for range 5 {
+		free, _ := store.FreeSpace(filepath.Dir(path))
+		db, err := store.Open(path, store.Options{NoSync: true, MinFree: free + 32<<20})
+		if err != nil {
+			t.Fatal(err)
+		}
+		low := db.LowDisk()
+		if _ = db.Close(); !low {
+			return
+		}
+	}
+	t.Error("the disk counts as low, with 64 MiB free inside the file")
+}

@@ -11,7 +11,7 @@ import (
 // else its name; so adding a field needs no migration, and renaming one does.
 // Tables with many rows number their fields: `cbor:"1,keyasint"`.
 var (
-	encoding, _ = cbor.EncOptions{OmitEmpty: cbor.OmitEmptyGoValue}.EncMode()
+	encoding, _ = cbor.EncOptions{OmitEmpty: cbor.OmitEmptyGoValue}.UserBufferEncMode()
 	decoding, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: 1 << 24}.DecMode()
 )
 

@@ -153,6 +153,8 @@ func (db *DB) startWriter() {
 func (db *DB) commit(jobs []*Pending) (n int) {
 	n = min(len(jobs), maxBatchJobs)
 	topics, err := db.transact(func(tx *Tx) {
+		const usualWrites = 10
+		tx.writes, tx.undo = make([]write, 0, usualWrites*n), make([]func() error, 0, usualWrites*n)
 		for i, job := range jobs[:n] {
 			if job.err = tx.Try(job.fn); tx.written >= maxBatchBytes {
 				n = i + 1
@@ -186,7 +188,7 @@ func (db *DB) transact(fn func(*Tx)) (topics []string, err error) {
 		last := db.layerAt(btx.ID() - 1)
 		tx := &Tx{bolt: btx, layer: last.next(btx.ID()), began: db.Clock.Now()}
 		if fn(tx); len(tx.writes) > 0 || tx.fold && last.weight > 0 { // refusals and reads need no sync
-			next, err := tx.save()
+			next, err := tx.save(&db.entry)
 			if err != nil {
 				return err
 			}

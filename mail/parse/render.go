@@ -43,7 +43,7 @@ func renderPage(source string) *Page {
 
 func render(source string, known sheet) *renderer {
 	r := &renderer{z: html.NewTokenizer(strings.NewReader(source)), sheet: known, history: -1}
-	r.visible.text, r.styles = make([]byte, 0, len(source)/4), styleCache{}
+	r.visible.text, r.styles = make([]byte, 0, len(source)/2), styleCache{}
 	r.stack = append(make([]element, 0, 32), element{background: white})
 	for {
 		switch token := r.z.Next(); token {
