@@ -86,7 +86,7 @@ func queuedFor(accountID string, to []recipient) (n int) {
 }
 
 // Receive stores raw for the accepted recipients, and returns nil once it is
-// on disk. With an error it has stored nothing. raw must not change afterwards.
+// on disk. With an error it has stored nothing. It does not keep raw.
 func (s *Service) Receive(ctx context.Context, in Arrival, raw []byte) error {
 	if s.db.LowDisk() {
 		return ErrLowDisk

@@ -33,7 +33,7 @@ type Progress func(step string, done, total int64)
 // Backup writes a sealed snapshot to the writer that open returns for its
 // size. Writes go on meanwhile, but cannot reuse the pages that they free.
 func (db *DB) Backup(open func(size int64) io.Writer) error {
-	// Plain tables are easier to inspect. If the disk is too full to fold the journal, that is copied too.
+	// Plain tables are easier to inspect. Whatever is in the journal all the same is copied with it.
 	_ = db.Update(func(tx *Tx) error {
 		tx.fold = true
 		return nil
@@ -121,6 +121,9 @@ func checkPages(btx *bbolt.Tx, size int64) (first error) {
 	}
 	// bbolt checks in a goroutine that a bad page would kill the process from, so walk first.
 	if err := walk(btx.Cursor().Bucket()); err != nil {
+		return err
+	}
+	if _, err := replay(btx); err != nil {
 		return err
 	}
 	for err := range btx.Check() {

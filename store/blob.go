@@ -5,7 +5,7 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/golang/snappy"
 	"go.etcd.io/bbolt"
 )
 
@@ -29,15 +29,18 @@ type Blob struct {
 	row, apart []byte
 }
 
-var scratches = sync.Pool{New: func() any { return new([packUpTo + 1<<10]byte) }}
+// scratchSize leaves room for bytes that compress badly.
+const scratchSize = packUpTo * 5 / 4
+
+var scratches = sync.Pool{New: func() any { return new([scratchSize]byte) }}
 
 // NewBlob prepares data, which must not change until the commit.
 func NewBlob(data []byte) Blob {
 	var flags byte
 	if packFrom <= len(data) && len(data) <= packUpTo {
-		scratch := scratches.Get().(*[packUpTo + 1<<10]byte)
+		scratch := scratches.Get().(*[scratchSize]byte)
 		defer scratches.Put(scratch)
-		if smaller := s2.Encode(scratch[:], data); len(smaller) < len(data)*7/8 {
+		if smaller := snappy.Encode(scratch[:], data); len(smaller) < len(data)*7/8 {
 			data, flags = smaller, packed
 		}
 	}
@@ -87,7 +90,7 @@ func (t Blobs) load(tx *Tx, key Key) (data []byte, borrowed bool) {
 	if flags&packed == 0 {
 		return data, true
 	}
-	data, err := s2.Decode(nil, data)
+	data, err := snappy.Decode(nil, data)
 	must(err)
 	return data, false
 }

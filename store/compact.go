@@ -37,7 +37,7 @@ func Compact(ctx context.Context, path string, progress Progress) error {
 		_, err = Verify(ctx, r.next, progress)
 	}
 	if err != nil {
-		return fmt.Errorf("compacting %s: %w; nothing was changed", path, firstLine(err))
+		return fmt.Errorf("compacting %s: %w; nothing was lost", path, firstLine(err))
 	}
 	return r.commit("")
 }

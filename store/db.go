@@ -2,8 +2,9 @@
 // tables, and wake-ups after each commit. It knows none of Cubby's rules.
 //
 // When [DB.Update] returns nil, the change is on disk. When it returns an
-// error, none of it is. Table methods return no errors: a record that cannot
-// be read or written aborts the transaction, and View or Update reports it.
+// error, none of it is; or all of it, if only the last sync failed. Table
+// methods return no errors: a record that cannot be read or written aborts the
+// transaction, and View or Update reports it.
 package store
 
 import (
@@ -26,6 +27,8 @@ import (
 // lockPatience is how long Open waits for a process that is letting go of the file.
 const lockPatience = 500 * time.Millisecond
 
+var errSwapped = errors.New("the data file was overwritten while in use: restart the server")
+
 // Options say how to open a file.
 type Options struct {
 	Clock      *clock.Clock // the system's, if nil
@@ -42,10 +45,13 @@ type DB struct {
 	dir     string
 	minFree int64
 	layers  atomic.Pointer[[2]*layer] // of the last commit, and of the one that may be under way
-	entry   bytes.Buffer              // the writer's, for the journal
 	queue   queue
 	hub     hub
 	failing atomic.Bool // the last commit failed
+
+	// Only the writer uses these.
+	entry   bytes.Buffer // for the journal
+	triedAt int          // the layer's weight at the last fold, unless that succeeded
 }
 
 // Open opens or creates the file at path, and migrates it if it is old.
@@ -110,7 +116,7 @@ func (db *DB) Close() error {
 
 // View runs fn on a snapshot. fn must not wait for the network or another transaction.
 func (db *DB) View(fn func(*Tx) error) error {
-	for {
+	for missed := -1; ; {
 		btx, err := db.bolt.Begin(false)
 		if err != nil {
 			return err
@@ -119,7 +125,12 @@ func (db *DB) View(fn func(*Tx) error) error {
 			defer btx.Rollback() //nolint:errcheck // it fails only the second time
 			return (&Tx{bolt: btx, layer: l, began: db.Clock.Now(), readOnly: true}).Try(fn)
 		}
+		id := btx.ID()
 		_ = btx.Rollback() // the writer has moved on meanwhile
+		if id == missed {
+			return errSwapped
+		}
+		missed = id
 	}
 }
 
@@ -157,8 +168,9 @@ func (db *DB) LowDisk() bool {
 	if err != nil || free >= db.minFree {
 		return false
 	}
-	// The file never shrinks, but what has been deleted from it is room too.
-	return free+int64(db.bolt.Stats().FreePageN)*int64(os.Getpagesize()) < db.minFree
+	// The file never shrinks, but what has been deleted from it is room too,
+	// if not for large values, which need their pages in a row.
+	return free < db.minFree/4 || free+int64(db.bolt.Stats().FreePageN)*int64(os.Getpagesize()) < db.minFree
 }
 
 // Check verifies that the file's pages are consistent. In a large file it

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 
@@ -19,6 +18,7 @@ const (
 	journalBucket = "store.journal"
 
 	foldAt       = 2 << 20 // the layer's weight
+	maxLayer     = 32 * foldAt
 	rowWeight    = 100     // what a row takes in memory besides its key and value
 	deleteWeight = 1 << 10 // more than it takes, since scans must step over it
 )
@@ -80,16 +80,19 @@ func (db *DB) layerAt(commit int) *layer {
 }
 
 // save puts what tx has written into its bbolt transaction, and returns the
-// layer that readers need once that is committed. entry is scratch space until then.
-func (tx *Tx) save(entry *bytes.Buffer) (*layer, error) {
-	if tx.fold || tx.layer.weight >= foldAt {
+// layer that readers need once that is committed.
+func (db *DB) save(tx *Tx) (*layer, error) {
+	// A fold needs more free pages than an entry does. After one that failed,
+	// entries go on for a while, so that on a full disk deleting still works.
+	if weight := tx.layer.weight; tx.fold || weight >= min(max(foldAt, db.triedAt+foldAt/4), maxLayer) {
+		db.triedAt = weight
 		return &layer{commit: tx.layer.commit}, foldLayer(tx.bolt, tx.layer)
 	}
-	entry.Reset()
-	if err := encoding.MarshalToBuffer(tx.writes, entry); err != nil {
+	db.entry.Reset()
+	if err := encoding.MarshalToBuffer(tx.writes, &db.entry); err != nil {
 		return nil, err
 	}
-	return tx.layer, putApart(tx.bolt, journalBucket, K(Num(tx.layer.commit)), entry.Bytes())
+	return tx.layer, putApart(tx.bolt, journalBucket, K(Num(tx.layer.commit)), db.entry.Bytes())
 }
 
 // foldLayer moves l into the tables and empties the journal.

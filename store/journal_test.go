@@ -125,3 +125,18 @@ func TestAWriteThatCouldNeverBeFoldedIsRefused(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAFileOverwrittenWhileInUseIsAnError(t *testing.T) {
+	db := open(t, tempFile(t))
+	old, _ := os.ReadFile(db.Path())
+	update(t, db, func(tx *store.Tx) { words.Put(tx, store.K("k"), "new") })
+	if err := os.WriteFile(db.Path(), old, 0o600); err != nil {
+		t.Skip("this system keeps an open file from being overwritten")
+	}
+	nothing := func(*store.Tx) error { return nil }
+	for _, err := range []error{db.View(nothing), db.Update(nothing)} {
+		if err == nil || !strings.Contains(err.Error(), "overwritten") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

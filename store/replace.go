@@ -18,7 +18,7 @@ import (
 )
 
 // A replacement is a new data file in the making. The old one stays locked and
-// unchanged until one rename, so the work can be cut short at any moment.
+// whole until one rename, so the work can be cut short at any moment.
 type replacement struct {
 	path string
 	next string
@@ -96,7 +96,7 @@ func (r *replacement) commit(kept string) error {
 
 func (r *replacement) unlock() {
 	if r.old != nil {
-		_ = r.old.Close() // nothing was written to it
+		_ = r.old.Close() // whatever was written to it is synced
 	}
 }
 

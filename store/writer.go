@@ -186,9 +186,12 @@ func (db *DB) transact(fn func(*Tx)) (topics []string, err error) {
 		}
 		defer btx.Rollback() //nolint:errcheck // fails only after Commit
 		last := db.layerAt(btx.ID() - 1)
+		if last == nil {
+			return errSwapped
+		}
 		tx := &Tx{bolt: btx, layer: last.next(btx.ID()), began: db.Clock.Now()}
 		if fn(tx); len(tx.writes) > 0 || tx.fold && last.weight > 0 { // refusals and reads need no sync
-			next, err := tx.save(&db.entry)
+			next, err := db.save(tx)
 			if err != nil {
 				return err
 			}
@@ -199,6 +202,9 @@ func (db *DB) transact(fn func(*Tx)) (topics []string, err error) {
 			}
 			db.layers.Store(&[2]*layer{next, next})
 			db.failing.Store(false)
+			if next.weight == 0 {
+				db.triedAt = 0
+			}
 		}
 		topics = tx.topics
 		return nil
