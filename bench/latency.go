@@ -19,7 +19,7 @@ func latency(l *lab) {
 
 	bots := cubby.parley("talk", 2)
 	stream := bots[1].stream()
-	defer stream.CloseNow()
+	defer hangUp(stream)
 	var times []float64
 	for range samples {
 		heard := background(func() { nextFrame(stream, `"message"`) })
@@ -70,6 +70,8 @@ func (b bot) stream() *websocket.Conn {
 	nextFrame(conn, `"ready"`)
 	return conn
 }
+
+func hangUp(conn *websocket.Conn) { _ = conn.CloseNow() } // the server may have been first
 
 func nextFrame(conn *websocket.Conn, holding string) {
 	for {

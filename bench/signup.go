@@ -43,7 +43,7 @@ func footprint(l *lab) {
 
 	for _, b := range cubby.parley("talk", 1000) {
 		for range 5 {
-			defer b.stream().CloseNow()
+			defer hangUp(b.stream())
 		}
 	}
 	time.Sleep(2 * time.Second)
