@@ -14,6 +14,8 @@ import (
 	"example.com/cubby/mail"
 	"example.com/cubby/mail/verify"
 	"example.com/cubby/server/lifecycle"
+	"example.com/cubby/store"
+	feeds "example.com/cubby/store/feed"
 )
 
 func TestSilentDNSLosesNoMail(t *testing.T) {
@@ -71,6 +73,11 @@ func TestAHungReceiverIsGivenUpAndTriedAgain(t *testing.T) {
 	}
 }
 
+func nothingDue(srv *st.Server) bool {
+	due, _ := store.Read(srv.App.DB, func(tx *store.Tx) ([]string, error) { return slices.Collect(feeds.Due(tx)), nil })
+	return len(due) == 0
+}
+
 func TestAClockThatStepsKeepsOrder(t *testing.T) {
 	t.Parallel()
 	srv := st.Start(t, st.LoopbackWebhooks)
@@ -99,6 +106,7 @@ func TestAClockThatStepsKeepsOrder(t *testing.T) {
 			t.Fatalf("after a step of %s the feed gave %+v", step, feed)
 		}
 		until(t, "it is pushed", func() bool { return receiver.Next().Message.ID == receipt.ID }) // the restart may repeat a push
+		until(t, "the push is noted", func() bool { return nothingDue(srv) })                     // or the next step would time it out
 		mails, messages, conversation = append(mails, got[0].ID), append(messages, receipt.ID), receipt.ConvKey
 	}
 

@@ -36,7 +36,8 @@ func canonical(name string) string {
 // organisation returns a domain's public suffix with one label more (RFC 7489, section 3.2).
 // Unlike publicsuffix.EffectiveTLDPlusOne, it has an answer for malformed names.
 func organisation(domain string) string {
-	suffix, _ := publicsuffix.PublicSuffix(domain)
+	// With its colons, the library would take "::1%x.bank.example" for an IP address that has no organisation.
+	suffix, _ := publicsuffix.PublicSuffix(domain[strings.LastIndexByte(domain, ':')+1:])
 	rest := strings.TrimSuffix(domain, "."+suffix)
 	if rest == domain {
 		return domain

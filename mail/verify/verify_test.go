@@ -292,6 +292,7 @@ func FuzzForgery(f *testing.F) {
 	v := New(startDNS(f).Addr, time.Now)
 	f.Add([]byte(message(bank)), "other.example", other, "news")
 	f.Add([]byte(signWith(f, key, "other.example", message(bank))), "[::1]", "", "bücher.")
+	f.Add([]byte("0"), "0", "0", "::1%x")
 	f.Fuzz(func(t *testing.T, raw []byte, helo, mailFrom, subdomain string) {
 		r := v.Check(t.Context(), Input{Raw: raw, IP: otherIP, Helo: helo, MailFrom: mailFrom, From: []string{"a@" + subdomain + ".bank.example"}})
 		if r.Trust == AlignedPass || r.DMARC != Fail {
