@@ -3,6 +3,7 @@ package parley
 import (
 	"context"
 	"crypto/sha256"
+	"maps"
 	"sync"
 	"time"
 
@@ -34,7 +35,6 @@ type nonces struct {
 
 	mu    sync.Mutex
 	until map[[16]byte]clock.Stamp
-	queue []nonce     // in the order of spending, which is nearly that of expiry
 	open  *nonceBatch // the batch that the writer has yet to reach
 }
 
@@ -49,7 +49,7 @@ func loadNonces(db *store.DB) (*nonces, error) {
 		for _, batch := range nonceLog.Scan(tx, "") {
 			for _, n := range batch {
 				if !n.forgettable(tx.Now()) {
-					ns.remember(n)
+					ns.until[n.Hash] = n.Until
 				}
 			}
 		}
@@ -83,14 +83,9 @@ func (ns *nonces) reserve(n nonce, now clock.Stamp) *nonceBatch {
 	if ns.until[n.Hash] >= now {
 		return nil
 	}
-	ns.remember(n)
+	ns.until[n.Hash] = n.Until
 	ns.open.nonces = append(ns.open.nonces, n)
 	return ns.open
-}
-
-func (ns *nonces) remember(n nonce) {
-	ns.until[n.Hash] = n.Until
-	ns.queue = append(ns.queue, n)
 }
 
 func (ns *nonces) closeBatch() {
@@ -101,10 +96,7 @@ func (ns *nonces) closeBatch() {
 
 // trim forgets the nonces whose signatures are too old to pass anyway.
 func (ns *nonces) trim(ctx context.Context) error {
-	now := clock.At(ns.db.Clock.Now())
-	for more := true; more; {
-		more = ns.forgetOldest(now) // one at a time, so that requests get the lock between
-	}
+	ns.forget(clock.At(ns.db.Clock.Now()))
 	return inSteps(ctx, ns.db, nonceLog, func(tx *store.Tx, key store.Key, batch []nonce) bool {
 		for _, n := range batch {
 			if !n.forgettable(tx.Now()) {
@@ -116,15 +108,11 @@ func (ns *nonces) trim(ctx context.Context) error {
 	})
 }
 
-func (ns *nonces) forgetOldest(now clock.Stamp) bool {
+func (ns *nonces) forget(now clock.Stamp) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	if len(ns.queue) == 0 || !ns.queue[0].forgettable(now) {
-		return false
+	maps.DeleteFunc(ns.until, func(_ [16]byte, until clock.Stamp) bool { return nonce{Until: until}.forgettable(now) })
+	if len(ns.until) == 0 {
+		ns.until = map[[16]byte]clock.Stamp{} // a map keeps the size of its busiest minutes
 	}
-	if n := ns.queue[0]; ns.until[n.Hash] == n.Until { // or else it has been spent again since
-		delete(ns.until, n.Hash)
-	}
-	ns.queue = ns.queue[1:]
-	return true
 }
