@@ -105,7 +105,8 @@ func (s *Service) DeleteInbox(ctx context.Context, by account.Caller, name strin
 	if err != nil {
 		return Inbox{}, err
 	}
-	return sc.inbox, s.EmptyTrash(ctx, sc.account.ID)
+	_ = s.EmptyTrash(ctx, sc.account.ID) // the inbox is gone either way, and housekeeping tries again
+	return sc.inbox, nil
 }
 
 func discardInbox(tx *store.Tx, id, accountID string) {

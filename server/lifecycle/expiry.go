@@ -30,7 +30,7 @@ func (app *App) DeleteAnyAccount(ctx context.Context, by account.Caller, id stri
 }
 
 // deleteAccount ends the account that pick returns at once, and then removes
-// its mail in steps. Housekeeping finishes what a crash interrupts.
+// its mail in steps. Housekeeping finishes what a crash or a failure interrupts.
 func (app *App) deleteAccount(ctx context.Context, by account.Caller, pick func(*store.Tx) (account.Account, error)) (string, error) {
 	id, err := store.Write(app.DB, func(tx *store.Tx) (string, error) {
 		a, err := pick(tx)
@@ -46,7 +46,8 @@ func (app *App) deleteAccount(ctx context.Context, by account.Caller, pick func(
 	if err != nil {
 		return "", err
 	}
-	return id, app.Mail.EmptyTrash(ctx, id)
+	_ = app.Mail.EmptyTrash(ctx, id) // the account is gone either way
+	return id, nil
 }
 
 // purgeExpired deletes the unclaimed accounts whose time after expiry is up.
