@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/cubby/account"
 	"example.com/cubby/internal/clock"
@@ -122,6 +123,7 @@ func TestABotInheritsNothingFromANamesake(t *testing.T) {
 			useTool(srv.Bearer(tokens.AccessToken), "whoami", "{}").OK()
 			old.With("Idempotency-Key", "1").Do("POST /v1/inbox/ack", `{"message_ids": ["msg_1"]}`).OK()
 			free(nic)
+			srv.Clock.Advance(time.Second) // the log tells namesakes apart by the millisecond
 
 			nic.AddBot("sunny").With("Idempotency-Key", "1").Do("POST /v1/inbox/ack", `{"message_ids": ["msg_2"]}`).OK()
 			old.Get("/v1/me").Refused(401, "unauthorized")
