@@ -6,10 +6,9 @@
 package mail
 
 import (
-	"sync"
-
 	"example.com/cubby/account"
 	"example.com/cubby/config"
+	"example.com/cubby/internal/headcount"
 	"example.com/cubby/mail/verify"
 	"example.com/cubby/store"
 )
@@ -22,13 +21,12 @@ type Service struct {
 	verifier *verify.Verifier // nil if senders are not checked
 	catchAll string           // the account that gets every unknown address, if any
 
-	mu    sync.Mutex
-	waits map[string]int // held now, by account
+	waits headcount.Count // held now, by account
 }
 
 // New returns the service for the mail in db.
 func New(db *store.DB, cfg *config.Config, accounts *account.Service) *Service {
-	s := &Service{db: db, cfg: cfg, accounts: accounts, waits: map[string]int{}}
+	s := &Service{db: db, cfg: cfg, accounts: accounts}
 	if cfg.VerifiesSenders() {
 		s.verifier = verify.New(cfg.Mail.Resolver, db.Clock.Now)
 	}

@@ -66,10 +66,10 @@ func (s *Service) Wait(ctx context.Context, by account.Caller, inbox string, req
 	if err != nil {
 		return WaitResult{}, err
 	}
-	if !s.holdWait(w.account.ID, +1) {
+	if !s.waits.Enter(w.account.ID, s.cfg.Mail.WaitsPerAccount) {
 		return WaitResult{}, ErrTooManyWaits.Saying("The account has %d waits open already.", s.cfg.Mail.WaitsPerAccount).After(time.Second)
 	}
-	defer s.holdWait(w.account.ID, -1)
+	defer s.waits.Leave(w.account.ID)
 
 	timeout := time.Duration(seconds) * time.Second
 	w.deadline = s.db.Clock.Now().Add(timeout)
@@ -115,17 +115,4 @@ func (s *Service) newWaiter(by account.Caller, inbox string, req WaitRequest) (w
 	}
 	w.onlyGenuine = !req.Unverified && (w.from != "" || w.require.set())
 	return w, nil
-}
-
-// holdWait changes the number of an account's open waits, if its limit allows.
-func (s *Service) holdWait(accountID string, change int) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if change > 0 && reached(s.waits[accountID], s.cfg.Mail.WaitsPerAccount) {
-		return false
-	}
-	if s.waits[accountID] += change; s.waits[accountID] == 0 {
-		delete(s.waits, accountID)
-	}
-	return true
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/cubby/account"
+	"example.com/cubby/internal/headcount"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/mail"
 	"example.com/cubby/parley"
@@ -27,7 +28,7 @@ const (
 type Feeds struct {
 	app            *App
 	pusher         *push.Pusher
-	waits, streams headcount
+	waits, streams headcount.Count
 	following      *followers
 }
 
@@ -65,11 +66,11 @@ func (f *Feeds) Inbox(ctx context.Context, by account.Caller, req InboxRequest) 
 		return f.read(by, req.After, limit, maxInboxBytes)
 	}
 	most := f.app.Config.Mail.WaitsPerAccount
-	if !f.waits.enter(by.Subject, most) {
+	if !f.waits.Enter(by.Subject, most) {
 		return InboxPage{}, mail.ErrTooManyWaits.Saying("This feed has %d waits open already.", most).
 			Fixing("Let some finish. One wait covers the whole feed.").After(time.Second)
 	}
-	defer f.waits.leave(by.Subject)
+	defer f.waits.Leave(by.Subject)
 
 	timer, cancel := f.app.DB.Clock.WithTimeout(ctx, time.Duration(min(req.Wait, maxInboxWait))*time.Second)
 	defer cancel()

@@ -44,11 +44,11 @@ func (f *Feeds) Follow(by account.Caller, after int64) (*Follower, error) {
 	if err := f.app.DB.View(func(tx *store.Tx) error { return checkRecipient(tx, by) }); err != nil {
 		return nil, err
 	}
-	if !f.streams.enter(by.Subject, maxStreams) {
+	if !f.streams.Enter(by.Subject, maxStreams) {
 		return nil, errTooManyStreams.After(5 * time.Second)
 	}
 	if err := f.following.add(); err != nil {
-		f.streams.leave(by.Subject)
+		f.streams.Leave(by.Subject)
 		return nil, err
 	}
 	fl := &Follower{Serving: f.following.ctx, feeds: f, by: by, cursor: after}
@@ -69,7 +69,7 @@ func (fl *Follower) Ack(ids []string) (int, error) { return fl.feeds.Ack(fl.by, 
 
 // Close frees the follower's place.
 func (fl *Follower) Close() {
-	fl.feeds.streams.leave(fl.by.Subject)
+	fl.feeds.streams.Leave(fl.by.Subject)
 	fl.stopWatch()
 	fl.feeds.following.open.Done()
 }
@@ -104,32 +104,4 @@ func (fs *followers) add() error {
 	}
 	fs.open.Add(1)
 	return nil
-}
-
-// A headcount knows how many of something each recipient has open.
-type headcount struct {
-	mu   sync.Mutex
-	open map[string]int
-}
-
-// enter counts one more, unless recipient is at the limit; 0 is no limit.
-func (h *headcount) enter(recipient string, limit int) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if limit > 0 && h.open[recipient] >= limit {
-		return false
-	}
-	if h.open == nil {
-		h.open = map[string]int{}
-	}
-	h.open[recipient]++
-	return true
-}
-
-func (h *headcount) leave(recipient string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.open[recipient]--; h.open[recipient] == 0 {
-		delete(h.open, recipient)
-	}
 }
