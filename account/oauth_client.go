@@ -2,12 +2,12 @@ package account
 
 import (
 	"crypto/subtle"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode"
 
+	"example.com/cubby/config"
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/internal/random"
 	"example.com/cubby/internal/refusal"
@@ -81,8 +81,7 @@ func badRedirect(uri string) (why string) {
 
 // IsLoopback reports whether a redirect leads to the machine of the person's browser.
 func IsLoopback(u *url.URL) bool {
-	addr, _ := netip.ParseAddr(u.Hostname())
-	return (u.Scheme == "http" || u.Scheme == "https") && (u.Hostname() == "localhost" || addr.IsLoopback())
+	return (u.Scheme == "http" || u.Scheme == "https") && config.IsLoopback(u.Hostname())
 }
 
 // Allows reports whether uri is one of the client's redirects. On loopback the

@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 
 	"example.com/cubby/client"
+	"example.com/cubby/internal/plainjson"
 )
 
 // A document is a JSON object whose values stay as the server wrote them, so
@@ -25,9 +25,7 @@ func (e *env) answer() document {
 
 // with sets a field.
 func (d document) with(name string, value any) document {
-	var b bytes.Buffer
-	_ = encodeJSON(&b, value) // ours are strings and lists
-	d[name] = b.Bytes()
+	d[name], _ = plainjson.Marshal(value) // ours are strings and lists
 	return d
 }
 

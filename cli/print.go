@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"unicode"
 
 	"example.com/cubby/client"
+	"example.com/cubby/internal/plainjson"
 )
 
 // print writes v as one JSON document under --json, and otherwise calls plain.
@@ -31,16 +31,8 @@ func (e *env) print(v any, plain func(w io.Writer)) error {
 }
 
 func jsonLine(v any) (string, error) {
-	var b strings.Builder
-	err := encodeJSON(&b, v)
-	return escapeSteering(b.String()), err
-}
-
-// encodeJSON leaves <, > and & as they are, so that links stay readable.
-func encodeJSON(w io.Writer, v any) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	return enc.Encode(v)
+	line, err := plainjson.Line(v)
+	return escapeSteering(string(line)), err
 }
 
 // printLine is [env.print] for a plain form of one line.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/store"
 )
@@ -30,11 +31,8 @@ type Draft struct {
 
 // Text returns the conventional body for a message of plain text.
 func Text(text string) json.RawMessage {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]string{"text": text}) // a string always encodes
-	return bytes.TrimSpace(body.Bytes())
+	body, _ := plainjson.Marshal(map[string]string{"text": text}) // a string always encodes
+	return body
 }
 
 // A submission is a draft whose shape has been checked.

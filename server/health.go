@@ -3,6 +3,7 @@ package server
 import (
 	"net/http"
 
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/internal/version"
 	"example.com/cubby/server/edge"
@@ -23,7 +24,7 @@ func (s *Server) mountHealth() {
 			s.Edge.Refuse(w, r, refusal.StorageUnavailable)
 			return
 		}
-		body, _ := edge.Marshal(health{"ok", version.String(), s.Ready.Domain, s.smtp.Port(), s.App.DB.LowDisk()}) // strings and numbers cannot fail
+		body, _ := plainjson.Line(health{"ok", version.String(), s.Ready.Domain, s.smtp.Port(), s.App.DB.LowDisk()}) // strings and numbers cannot fail
 		edge.Write(w, http.StatusOK, edge.JSON, body)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/cubby/account"
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/server/edge"
 	"example.com/cubby/store"
@@ -136,7 +137,7 @@ func (c *call) answer() ([]byte, error) {
 	if _, done := out.(written); done || err != nil {
 		return nil, err
 	}
-	return edge.Marshal(out)
+	return plainjson.Line(out)
 }
 
 // decode fills the struct at in. Any route takes ?account=, by which a person

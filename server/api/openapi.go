@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/version"
 	"example.com/cubby/server/edge"
 )
@@ -106,7 +107,7 @@ func (a *API) describe(routes []route) ([]byte, error) {
 		}
 		doc.Paths[rt.path][strings.ToLower(rt.method)] = op
 	}
-	return edge.Marshal(doc)
+	return plainjson.Line(doc)
 }
 
 func (rt route) describe() (operation, error) {

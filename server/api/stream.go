@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"net"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/server/edge"
 	"example.com/cubby/server/lifecycle"
@@ -194,11 +194,11 @@ func (s *stream) send(f frame) {
 }
 
 func (s *stream) write(f frame) error {
-	data, err := edge.Marshal(f)
+	data, err := plainjson.Marshal(f)
 	if err != nil {
 		return err
 	}
-	return s.ws.Write(context.Background(), websocket.MessageText, bytes.TrimSpace(data))
+	return s.ws.Write(context.Background(), websocket.MessageText, data)
 }
 
 // close tells the client why, if it is still listening. The deadline frees

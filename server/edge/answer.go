@@ -1,9 +1,7 @@
 package edge
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"mime"
@@ -11,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
 )
 
@@ -70,17 +69,8 @@ func (e *Edge) Refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if p.Status == http.StatusUnauthorized && h.Get("WWW-Authenticate") == "" {
 		h.Set("WWW-Authenticate", "Bearer")
 	}
-	body, _ := Marshal(p) // strings and numbers cannot fail
+	body, _ := plainjson.Line(p) // strings and numbers cannot fail
 	Write(w, p.Status, h.Get("Content-Type"), body)
-}
-
-// Marshal returns v as JSON, with <, > and & left as they are: links must stay readable.
-func Marshal(v any) ([]byte, error) {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return b.Bytes(), err
 }
 
 // Write sends a whole answer.

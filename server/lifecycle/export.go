@@ -1,13 +1,12 @@
 package lifecycle
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"net/url"
 	"path"
 
 	"example.com/cubby/internal/clock"
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/mail"
 	"example.com/cubby/parley"
 	"example.com/cubby/store"
@@ -103,24 +102,20 @@ func (x *exporter) parleys(tx *store.Tx) (pieces []Piece, _ error) {
 }
 
 func (x *exporter) messages(tx *store.Tx) (pieces []Piece, _ error) {
-	lines, start := map[string]*bytes.Buffer{}, x.done
+	lines, start := map[string][]byte{}, x.done
 	for m := range parley.Transcript(tx, x.after) {
-		if lines[m.Parley] == nil {
-			lines[m.Parley] = new(bytes.Buffer)
-		}
-		b := lines[m.Parley]
-		enc, before := json.NewEncoder(b), b.Len()
-		enc.SetEscapeHTML(false)
-		if err := enc.Encode(m); err != nil {
+		line, err := plainjson.Line(m)
+		if err != nil {
 			return nil, err
 		}
-		x.after, x.done = m.ID, x.done+int64(b.Len()-before)
+		lines[m.Parley] = append(lines[m.Parley], line...)
+		x.after, x.done = m.ID, x.done+int64(len(line))
 		if x.Messages++; x.done-start >= exportBatch {
 			break
 		}
 	}
-	for name, b := range lines {
-		pieces = append(pieces, Piece{Path: transcriptOf(name), Data: b.Bytes(), Done: x.done})
+	for name, data := range lines {
+		pieces = append(pieces, Piece{Path: transcriptOf(name), Data: data, Done: x.done})
 	}
 	return pieces, nil
 }

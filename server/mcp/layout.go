@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"unicode/utf8"
+
+	"example.com/cubby/internal/plainjson"
 )
 
 // A result that is too long is cut so that each piece is JSON of the same
@@ -120,7 +122,7 @@ func members(object []byte) (all []*part) {
 }
 
 func quote(s string) []byte {
-	data, _ := marshal(s) // a string cannot fail
+	data, _ := plainjson.Marshal(s) // a string cannot fail
 	return data
 }
 
@@ -133,7 +135,7 @@ func (p *part) member(name string) *part {
 }
 
 // replace changes a short member, without moving the ends of the pieces.
-func (p *part) replace(value any) { p.whole, _ = marshal(value) }
+func (p *part) replace(value any) { p.whole, _ = plainjson.Marshal(value) }
 
 func (p *part) reverse() {
 	slices.Reverse(p.parts)

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
-	"example.com/cubby/server/edge"
 )
 
 // maxResult is the greatest [width] of a result. It leaves room under the
@@ -18,11 +18,6 @@ const maxResult = 27_000
 func width(data []byte) int {
 	count := func(s string) int { return bytes.Count(data, []byte(s)) }
 	return len(data) + 5*(count("<")+count(">")+count("&")) + 3*(count("\u2028")+count("\u2029"))
-}
-
-func marshal(v any) ([]byte, error) {
-	data, err := edge.Marshal(v)
-	return bytes.TrimSpace(data), err
 }
 
 // cutMark is what a cut result has besides its own fields.
@@ -50,7 +45,7 @@ type newestLast interface{ newestLast() }
 
 // cut returns the piece of result that begins at the offset.
 func (p piece) cut(result any) ([]byte, error) {
-	data, err := marshal(result)
+	data, err := plainjson.Marshal(result)
 	if err != nil || p.Offset == 0 && width(data) <= maxResult {
 		return data, err
 	}
@@ -81,7 +76,7 @@ func (p piece) cut(result any) ([]byte, error) {
 
 // abridge returns the first piece of a result that cannot be asked for again.
 func abridge(result any) ([]byte, error) {
-	data, err := marshal(result)
+	data, err := plainjson.Marshal(result)
 	if err != nil || width(data) <= maxResult {
 		return data, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/mail"
 	"example.com/cubby/mail/extract"
@@ -137,6 +138,6 @@ func (w waited) upTo(n int) waited {
 }
 
 func (w waited) fits(spare int) bool {
-	data, err := marshal(w)
+	data, err := plainjson.Marshal(w)
 	return err == nil && width(data)+spare <= maxResult
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.com/cubby/account"
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/server/edge"
 	"example.com/cubby/server/lifecycle"
@@ -63,7 +64,7 @@ func (p *provider) open(method, path string, status int, answer func(r *http.Req
 		if err != nil {
 			return nil, err
 		}
-		return edge.Marshal(out)
+		return plainjson.Line(out)
 	}
 	p.edge.Handle(method, path, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
@@ -140,6 +141,6 @@ func (p *provider) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if _, _, basic := r.BasicAuth(); basic && out.status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Basic realm="Cubby"`)
 	}
-	body, _ := edge.Marshal(out) // strings cannot fail
+	body, _ := plainjson.Line(out) // strings cannot fail
 	edge.Write(w, out.status, edge.JSON, body)
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"syscall"
 
 	"example.com/cubby/internal/clock"
+	"example.com/cubby/internal/plainjson"
 	"example.com/cubby/internal/version"
 	"example.com/cubby/parley/httpsig"
 	"example.com/cubby/store/feed"
@@ -44,13 +44,11 @@ func New(guard Guard, seed []byte, c *clock.Clock) *Pusher {
 
 // JSON posts v, and returns the start of a 2xx answer.
 func (p *Pusher) JSON(ctx context.Context, to feed.Target, v any) (answer []byte, err error) {
-	var body bytes.Buffer
-	enc := json.NewEncoder(&body)
-	enc.SetEscapeHTML(false) // links must stay readable
-	if err := enc.Encode(v); err != nil {
+	body, err := plainjson.Marshal(v)
+	if err != nil {
 		return nil, err
 	}
-	return p.post(ctx, to, "application/json", bytes.TrimSpace(body.Bytes()))
+	return p.post(ctx, to, "application/json", body)
 }
 
 // Text posts plain text, and wants a 2xx answer.
