@@ -48,8 +48,8 @@ func (s *Service) Accept(in *Arrival, address string) error {
 		if to.account = a.ID; err != nil {
 			return err
 		}
-		if s.db.LowDisk() {
-			return ErrLowDisk
+		if err := s.CheckDisk(0); err != nil {
+			return err
 		}
 		return s.checkRoom(tx, a, queuedFor(a.ID, in.to), in.Size)
 	})
@@ -57,6 +57,14 @@ func (s *Service) Accept(in *Arrival, address string) error {
 		in.to = append(in.to, to)
 	}
 	return err
+}
+
+// CheckDisk returns [ErrLowDisk] unless size more bytes leave the disk its reserve.
+func (s *Service) CheckDisk(size int64) error {
+	if s.db.LowDiskAfter(size) {
+		return ErrLowDisk
+	}
+	return nil
 }
 
 // route finds who gets mail for address. The inbox is zero if the catch-all
@@ -88,8 +96,8 @@ func queuedFor(accountID string, to []recipient) (n int) {
 // Receive stores raw for the accepted recipients, and returns nil once it is
 // on disk. With an error it has stored nothing. It does not keep raw.
 func (s *Service) Receive(ctx context.Context, in Arrival, raw []byte) error {
-	if s.db.LowDisk() {
-		return ErrLowDisk
+	if err := s.CheckDisk(0); err != nil {
+		return err
 	}
 	m := parse.Mail(raw)
 	d := delivery{Service: s, in: in, body: store.NewBlob(raw), mail: m, sender: verify.Unchecked}

@@ -160,12 +160,15 @@ func (db *DB) Failing() bool { return db.failing.Load() }
 
 // LowDisk reports whether new content should be turned away, so that
 // deleting, which also needs free pages, still works.
-func (db *DB) LowDisk() bool {
+func (db *DB) LowDisk() bool { return db.LowDiskAfter(0) }
+
+// LowDiskAfter is [DB.LowDisk] as it would be with size more bytes on the disk.
+func (db *DB) LowDiskAfter(size int64) bool {
 	if db.minFree == 0 {
 		return false
 	}
 	free, err := FreeSpace(db.dir)
-	if err != nil || free >= db.minFree {
+	if free -= size; err != nil || free >= db.minFree {
 		return false
 	}
 	// The file never shrinks, but what has been deleted from it is room too,

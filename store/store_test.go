@@ -256,10 +256,10 @@ func TestDeletedRowsCountAsFreeDisk(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		low := db.LowDisk()
-		if _ = db.Close(); !low {
+		right := !db.LowDisk() && !db.LowDiskAfter(8<<20) && db.LowDiskAfter(1<<30)
+		if _ = db.Close(); right {
 			return
 		}
 	}
-	t.Error("the disk counts as low, with 64 MiB free inside the file")
+	t.Error("64 MiB free inside the file, 32 more than needed, were not counted as that")
 }

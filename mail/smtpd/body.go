@@ -12,7 +12,6 @@ import (
 	"github.com/emersion/go-smtp"
 
 	"example.com/cubby/mail"
-	"example.com/cubby/store"
 )
 
 const (
@@ -93,10 +92,8 @@ func (s *Server) makeRoom(b *spool) error {
 // spill moves b's buffer to its file, unless that takes the disk's reserve.
 // The data file is going to need as much again.
 func (s *Server) spill(b *spool) (err error) {
-	if reserve := s.cfg.MinFreeMB.Bytes(); reserve > 0 {
-		if free, err := store.FreeSpace(s.spoolDir); err == nil && free < reserve+b.size {
-			return mail.ErrLowDisk
-		}
+	if err := s.room.CheckDisk(b.size); err != nil {
+		return err
 	}
 	if b.file == nil {
 		if b.file, err = os.CreateTemp(s.spoolDir, ".cubby-spool-"); err != nil {

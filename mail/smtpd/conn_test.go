@@ -26,10 +26,17 @@ func (p pipes) Accept() (net.Conn, error) {
 func (pipes) Close() error   { return nil }
 func (pipes) Addr() net.Addr { return nil }
 
-// roomy accepts every recipient, and must not be given a mail.
+// roomy accepts every recipient, has 1 MiB of disk to spare, and must not be given a mail.
 type roomy struct{ smtpd.Mailroom }
 
 func (roomy) Accept(*mail.Arrival, string) error { return nil }
+
+func (roomy) CheckDisk(size int64) error {
+	if size > 1<<20 {
+		return mail.ErrLowDisk
+	}
+	return nil
+}
 
 // beginMail returns a conversation in which a recipient has been accepted.
 func beginMail(t *testing.T, cfg config.Config) *textproto.Conn {
@@ -68,7 +75,7 @@ func TestSlowClientsRunOutOfTime(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cfg := config.Default()
-			cfg.Data, cfg.MinFreeMB = t.TempDir()+"/cubby.db", 0
+			cfg.Data = t.TempDir() + "/cubby.db"
 			conn, began := beginMail(t, cfg), time.Now()
 			say(conn, c.first)
 			go func() {
@@ -86,7 +93,7 @@ func TestSlowClientsRunOutOfTime(t *testing.T) {
 
 func TestSpoolingLeavesTheDisksReserve(t *testing.T) {
 	cfg := config.Default()
-	cfg.Data, cfg.MinFreeMB = t.TempDir()+"/cubby.db", 1<<30 // as if the disk had filled since RCPT
+	cfg.Data = t.TempDir() + "/cubby.db"
 	c := beginMail(t, cfg)
 	say(c, "DATA")
 	if got := say(c, sized(3<<20)+"."); got != 452 {

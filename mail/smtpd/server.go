@@ -32,6 +32,7 @@ const (
 // A Mailroom decides about mail. It is [mail.Service], or something built on it.
 type Mailroom interface {
 	Accept(in *mail.Arrival, address string) error
+	CheckDisk(size int64) error
 	Receive(ctx context.Context, in mail.Arrival, raw []byte) error
 	NoteRefused(in mail.Arrival, address string, err error)
 	NoteAllRefused(in mail.Arrival, err error)
