@@ -42,12 +42,7 @@ func Audit(tx *store.Tx, by Caller, e Event, subjects ...string) {
 		return
 	}
 	e.At, e.Actor, e.Via, e.Outcome = tx.Now(), cmp.Or(by.Subject, "operator"), by.Via, cmp.Or(e.Outcome, "ok")
-	n := int64(1)
-	for last := range events.Before(tx, "", "") {
-		n = store.ParseNum(last.Last()) + 1
-		break
-	}
-	events.Put(tx, store.K(store.Num(n)), loggedEvent{e, subjects})
+	n := events.Append(tx, "", loggedEvent{e, subjects})
 	for _, subject := range subjects {
 		eventsOf.Put(tx, store.K(subject, store.Num(n)), store.None{})
 	}

@@ -72,6 +72,11 @@ func Adopt(tx *store.Tx, c Credential, secret string) {
 	c.save(tx)
 }
 
+func (c Credential) save(tx *store.Tx) {
+	credentials.Put(tx, store.K(c.ID), c, c.Expires)
+	credentialsOf.Put(tx, store.K(c.Subject, c.ID), store.None{}, c.Expires)
+}
+
 // Lookup returns the live credential with this secret, if it is of one of the kinds.
 func Lookup(tx *store.Tx, secret string, kinds ...Kind) (Credential, bool) {
 	c, ok := credentials.Get(tx, store.K(CredentialID(secret)))

@@ -155,8 +155,3 @@ func (g Grant) Revoke(tx *store.Tx) {
 func (g Grant) tokens(tx *store.Tx, kinds ...Kind) []Credential {
 	return slices.DeleteFunc(Credentials(tx, g.Bot, kinds...), func(c Credential) bool { return c.Grant != g.ID })
 }
-
-func (c Credential) save(tx *store.Tx) {
-	credentials.Put(tx, store.K(c.ID), c, c.Expires)
-	credentialsOf.Put(tx, store.K(c.Subject, c.ID), store.None{}, c.Expires)
-}

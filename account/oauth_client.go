@@ -122,12 +122,10 @@ func (s *Service) RegisterOAuthClient(from Origin, c OAuthClient, confidential b
 }
 
 func noteRecent(tx *store.Tx, id string) {
-	n := int64(recentClients)
-	for last := range oauthRecent.Before(tx, "", "") {
-		n = store.ParseNum(last.Last()) + 1
-		break
+	n := oauthRecent.Append(tx, "", id)
+	if n <= recentClients {
+		return
 	}
-	oauthRecent.Put(tx, store.K(store.Num(n)), id)
 	oldest := store.K(store.Num(n - recentClients))
 	pushed, _ := oauthRecent.Get(tx, oldest)
 	oauthRecent.Delete(tx, oldest)

@@ -129,17 +129,15 @@ func (r record) wake(tx *store.Tx) {
 // nextID returns an id greater than that of any mail, even if the clock has
 // stepped back. Its time is therefore never before the mail's arrival.
 func nextID(tx *store.Tx) string {
-	id := random.ID(IDPrefix, tx.Time())
-	for key := range records.Before(tx, "", "") {
-		if last, _ := parseID(key.Last()); id <= key.Last() {
-			// Ids of one millisecond step by a random amount, as the ULID specification suggests.
-			step, _ := rand.Int(rand.Reader, big.NewInt(1<<40)) // never fails
-			step.Add(step, big.NewInt(1)).Add(step, new(big.Int).SetBytes(last[:])).FillBytes(last[:])
-			return IDPrefix + last.String()
-		}
-		break
+	id, newest := random.ID(IDPrefix, tx.Time()), records.Last(tx, "").Last()
+	if id > newest {
+		return id
 	}
-	return id
+	// Ids of one millisecond step by a random amount, as the ULID specification suggests.
+	last, _ := parseID(newest)
+	step, _ := rand.Int(rand.Reader, big.NewInt(1<<40)) // never fails
+	step.Add(step, big.NewInt(1)).Add(step, new(big.Int).SetBytes(last[:])).FillBytes(last[:])
+	return IDPrefix + last.String()
 }
 
 func parseID(id string) (ulid.ULID, bool) {

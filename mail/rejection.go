@@ -78,13 +78,9 @@ func noteRefusal(tx *store.Tx, accountID string, r Refusal) {
 		logs = append(logs, accountID)
 	}
 	for _, log := range logs {
-		n := int64(keptRefusals)
-		for last := range refusals.Before(tx, store.K(log), "") {
-			n = store.ParseNum(last.Last()) + 1
-			break
+		if n := refusals.Append(tx, store.K(log), r); n > keptRefusals {
+			refusals.Delete(tx, store.K(log, store.Num(n-keptRefusals)))
 		}
-		refusals.Put(tx, store.K(log, store.Num(n)), r)
-		refusals.Delete(tx, store.K(log, store.Num(n-keptRefusals)))
 	}
 }
 

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ func (r record) thread() string {
 	return threadPrefix + strings.TrimPrefix(r.ID, IDPrefix)
 }
 
+// firstOf returns the id of the mail that began a thread.
+func firstOf(thread string) string { return IDPrefix + strings.TrimPrefix(thread, threadPrefix) }
+
 // anchor returns the thread that r joins, if any, and the anchors that it added.
 func anchor(tx *store.Tx, r record, m *parse.Message) (joins string, added []string) {
 	ids := slices.Concat(m.InReplyTo[:min(len(m.InReplyTo), maxReferences)],
@@ -53,11 +57,7 @@ func anchor(tx *store.Tx, r record, m *parse.Message) (joins string, added []str
 // bequeathAnchors leaves the anchors of r, which is gone, to the newest mail
 // of its thread, so that an answer to r still joins the others.
 func (r record) bequeathAnchors(tx *store.Tx) {
-	heir, ok := findRecord(tx, IDPrefix+strings.TrimPrefix(r.thread(), threadPrefix))
-	for key := range listing.Before(tx, store.K(r.thread()), "") {
-		heir, ok = findRecord(tx, key.Last())
-		break
-	}
+	heir, ok := findRecord(tx, cmp.Or(listing.Last(tx, store.K(r.thread())).Last(), firstOf(r.thread())))
 	if ok && len(heir.Anchors)+len(r.Anchors) <= maxAnchors {
 		heir.Anchors = append(heir.Anchors, r.Anchors...)
 		records.Put(tx, store.K(heir.ID), heir)
@@ -70,11 +70,10 @@ func (r record) bequeathAnchors(tx *store.Tx) {
 
 // threadIDs returns the ids of a thread's mails, oldest first.
 func threadIDs(tx *store.Tx, thread string) (ids []string) {
-	ulid, ok := strings.CutPrefix(thread, threadPrefix)
-	if !ok {
+	if !strings.HasPrefix(thread, threadPrefix) {
 		return nil
 	}
-	if first, ok := findRecord(tx, IDPrefix+ulid); ok && first.Joins == "" {
+	if first, ok := findRecord(tx, firstOf(thread)); ok && first.Joins == "" {
 		ids = append(ids, first.ID)
 	}
 	for key := range listing.Scan(tx, store.K(thread)) {

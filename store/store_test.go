@@ -263,3 +263,16 @@ func TestDeletedRowsCountAsFreeDisk(t *testing.T) {
 	}
 	t.Error("64 MiB free inside the file, 32 more than needed, were not counted as that")
 }
+
+func TestAppendNumbersEachPrefixOnItsOwn(t *testing.T) {
+	update(t, open(t, tempFile(t)), func(tx *store.Tx) {
+		a, b := store.K("a"), store.K("b")
+		got := []int64{words.Append(tx, b, "x"), words.Append(tx, a, "x"), words.Append(tx, b, "x"), words.Append(tx, a, "x")}
+		if !slices.Equal(got, []int64{1, 1, 2, 2}) {
+			t.Errorf("numbered %v", got)
+		}
+		if last, none := words.Last(tx, a), words.Last(tx, store.K("c")); last != store.K("a", store.Num(2)) || none != "" {
+			t.Errorf("the last keys are %q and %q", last, none)
+		}
+	})
+}

@@ -68,6 +68,23 @@ func (t Table[V]) Before(tx *Tx, prefix, key Key) iter.Seq2[Key, V] {
 	return t.rows(tx.view(t.name).descend(prefix, key))
 }
 
+// Last returns the greatest key under prefix, or the empty key if there is none.
+func (t Table[V]) Last(tx *Tx, prefix Key) Key {
+	for key := range tx.view(t.name).descend(prefix, "") {
+		return key
+	}
+	return ""
+}
+
+// Append stores value under prefix and the next [Num], from 1 up, which it returns.
+func (t Table[V]) Append(tx *Tx, prefix Key, value V) (n int64) {
+	if last := t.Last(tx, prefix); last != "" {
+		n = ParseNum(last.Last())
+	}
+	t.Put(tx, prefix+K(Num(n+1)), value)
+	return n + 1
+}
+
 // Count returns the number of rows under prefix, by visiting each.
 func (t Table[V]) Count(tx *Tx, prefix Key) (n int) {
 	for range tx.view(t.name).ascend(prefix, "") {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"maps"
 	"net/url"
 	"reflect"
 	"slices"
@@ -37,10 +38,8 @@ func DecodeJSON(body []byte, v any, strict bool) error {
 			delete(given, name)
 		}
 	}
-	for name := range given {
-		if strict {
-			return unknown("field", name, v)
-		}
+	if strict && len(given) > 0 {
+		return unknown("field", slices.Min(slices.Collect(maps.Keys(given))), v)
 	}
 	return nil
 }
