@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -27,7 +28,8 @@ func (s *Service) openQuery(by account.Caller, inbox string, f Filter, need acco
 // find returns up to limit matches below cursor, and the cursor from which to
 // go on if there may be more. It gives up early rather than scan for long.
 func (s *Service) find(cursor string, limit int, queries ...*query) (found []record, next string, err error) {
-	giveUp := s.db.Clock.Now().Add(scanPatience)
+	patience, cancel := s.db.Clock.WithTimeout(context.Background(), scanPatience)
+	defer cancel()
 	err = s.db.View(func(tx *store.Tx) error {
 		for id, q := range merged(tx, queries, cursor) {
 			if r, ok := q.match(tx, id); ok && len(found) == limit {
@@ -36,7 +38,7 @@ func (s *Service) find(cursor string, limit int, queries ...*query) (found []rec
 			} else if ok {
 				found = append(found, r)
 			}
-			if cursor = id; s.db.Clock.Now().After(giveUp) {
+			if cursor = id; patience.Err() != nil {
 				next = cursor
 				break
 			}

@@ -113,6 +113,10 @@ func (v *view) inFile(key Key) []byte {
 	if v.cursor == nil {
 		v.cursor = v.file.Cursor() // which Bucket.Get would make anew each time
 	}
+	// Lists and searches ask for one row after another, newest first, and a step is cheaper than a seek.
+	if found, value := v.cursor.Prev(); string(found) == string(key) {
+		return value
+	}
 	if found, value := v.cursor.Seek([]byte(key)); string(found) == string(key) {
 		return value
 	}
