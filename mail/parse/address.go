@@ -6,7 +6,7 @@ import (
 )
 
 // Address is a mailbox named in a header. Nothing vouches for it, and it may
-// lack a domain, as <MAILER-DAEMON> does.
+// lack a domain, as <MAILER-DAEMON> does. A From may be a name alone.
 type Address struct {
 	Name    string
 	Address string
@@ -168,9 +168,13 @@ func addrSpec(s string) string {
 			out.WriteString(quoteLocal(local.String()) + "@")
 			local.Reset()
 		case ' ', '\t':
-			// Between two words a space is part of the name; by a dot or the @ it is not.
+			// By a dot or the @ a space means nothing. Between two words it is
+			// part of the name, or the end of the domain.
 			s = strings.TrimLeft(s, " \t")
-			if out.Len() == 0 && local.Len() > 0 && s != "" && strings.IndexByte(".@(", s[0]) < 0 && !strings.HasSuffix(local.String(), ".") {
+			if local.Len() > 0 && s != "" && strings.IndexByte(".@(", s[0]) < 0 && !strings.HasSuffix(local.String(), ".") {
+				if out.Len() > 0 {
+					return out.String() + local.String()
+				}
 				local.WriteByte(' ')
 			}
 			continue

@@ -45,6 +45,11 @@ func decodeCharset(data []byte, label string) (text string, known bool) {
 		return strings.ToValidUTF8(string(data), "\ufffd"), true
 	case "utf-7":
 		return decodeUTF7(data), true
+	case "iso-2022-jp":
+		// It has seven bits, so a gateway has recoded this text and left its label.
+		if utf8.Valid(data) && utf8.RuneCount(data) < len(data) {
+			return string(data), true
+		}
 	}
 	var decoded []byte
 	r, err := charset.Reader(label, bytes.NewReader(data))

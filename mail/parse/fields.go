@@ -40,6 +40,7 @@ var zoneOffsets = map[string]string{
 var otherDateLayouts = []string{
 	time.RFC3339, "2 Jan 2006 15:4:5 -0700", "2 Jan 2006 15:4:5 -07:00", "2 Jan 2006 15:4:5", "2 January 2006 15:4:5 -0700",
 	"Jan 2 15:4:5 2006", "Jan 2 15:4:5 -0700 2006", "Jan 2 2006 15:4:5 -0700", "2006-01-02 15:04:05 -0700", time.DateTime,
+	"2 Jan 2006 3:4:5 PM -0700", "2 Jan 2006 3:4:5 PM", "January 2 2006 3:4 PM",
 }
 
 // parseDate returns the zero time for a date that it cannot read, or that

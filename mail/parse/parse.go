@@ -122,6 +122,11 @@ func (m *Message) setHeaders(fields []Header, charset string) {
 			}
 		}
 	}
+	if len(m.From) == 0 { // bounces come from "Mail Delivery System <>"
+		if name := strings.Trim(m.Header("From"), ` "<>`); name != "" && !strings.HasSuffix(name, ";") {
+			m.From = []Address{{Name: name}}
+		}
+	}
 	m.Date = parseDate(m.Header("Date"))
 	m.InReplyTo = messageIDs(m.Header("In-Reply-To"))
 	m.References = messageIDs(m.Header("References"))

@@ -66,6 +66,7 @@ func TestCharsets(t *testing.T) {
 		{"declared is believed", in("windows-1252", "\xc3\xa9"), "Ã©", ""},
 		{"GB2312", in("GB2312", "\xc4\xe3\xba\xc3"), "你好", ""},
 		{"ISO-2022-JP", in("iso-2022-jp", "\x1b$BF|K\\\x1b(B"), "日本", ""},
+		{"ISO-2022-JP that was recoded", in("iso-2022-jp", "日本"), "日本", ""},
 		{"Windows name", in("cp932", "\x93\xfa\x96\x7b"), "日本", ""},
 		{"KOI8-R", in("'koi8-r'", "\xc4\xc1"), "да", ""},
 		{"UTF-7", in("unicode-1-1-utf-7", "1 +- 1 +ZeVnLA-."), "1 + 1 日本.", ""},
@@ -225,6 +226,9 @@ func TestAddresses(t *testing.T) {
 		`"Ada <a@x.org>`:                             "Ada|a@x.org",
 		`Ada <<a@x.org>>, Bo <b@x.org`:               "Ada|a@x.org Bo|b@x.org",
 		`< ada byron @x.org >`:                       `|"ada byron"@x.org`,
+		`Mail System <>`:                             "Mail System|",
+		`"Mailer"`:                                   "Mailer|",
+		`<a@x.org at work>`:                          "|a@x.org",
 		`Ada a@x.org`:                                "Ada|a@x.org",
 		`Mailer <MAILER-DAEMON>`:                     "Mailer|MAILER-DAEMON",
 		"a@x.org\nFrom: b@y.org":                     "|a@x.org |b@y.org",
@@ -251,6 +255,7 @@ func TestDate(t *testing.T) {
 	for _, value := range []string{
 		"Mon, 3 Mar 2025 10:05:00 +0100 (CET)", "3 Mar 25 04:05 EST", "lun., 03 Mar 2025 9:5:0 GMT",
 		"Mon Mar  3 09:05:00 2025", "2025-03-03T09:05:00Z", "Monday, 3 March 2025 09:05:00 UT",
+		"Mon 3 Mar 2025 04:05:00 AM EST", "Monday, March 03, 2025 9:05 AM",
 	} {
 		equal(t, value, date(value).Format(time.RFC3339), "2025-03-03T09:05:00Z")
 	}
