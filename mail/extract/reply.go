@@ -21,6 +21,7 @@ func Reply(m *parse.Message) string {
 	t := transcript{
 		lines:    strings.SplitN(m.Text, "\n", maxReplyLines),
 		answers:  isReply(m) || len(m.InReplyTo) > 0,
+		notifies: strings.EqualFold(m.Header("Auto-Submitted"), "auto-generated"),
 		htmlMark: htmlHistoryMark(m),
 	}
 	if own := t.ownWords(); own != "" {
@@ -29,13 +30,19 @@ func Reply(m *parse.Message) string {
 	return whole
 }
 
+// isForward reads the subject's first prefix, past the tags that lists and
+// gateways put before it: "[team] Fwd:", "EXTERNAL: FW:", "[Fwd: Menu]".
 func isForward(m *parse.Message) bool {
-	subject := strings.TrimSpace(subjectOf(m))
-	if _, rest, ok := strings.Cut(subject, "] "); ok && subject[0] == '[' {
-		subject = rest // after a list's or a gateway's tag
+	subject := strings.ToLower(strings.ReplaceAll(subjectOf(m), "：", ":"))
+	for prefix := range strings.SplitAfterSeq(subject, ":") {
+		prefix, labels := strings.CutSuffix(prefix[strings.LastIndexAny(prefix, "[]")+1:], ":")
+		if prefix = strings.TrimSpace(prefix); !strings.HasPrefix(prefix, "ext") {
+			// "VS" answers in Finnish, and forwards where a subject is an "Emne".
+			forwards := forwardPrefixes[prefix] || prefix == "vs" && strings.Contains(m.Text, "\nEmne:")
+			return labels && forwards || strings.HasSuffix(subject, "(fwd)") && !isReply(m)
+		}
 	}
-	prefix, _, ok := cutLabel(subject)
-	return ok && forwardPrefixes[prefix]
+	return false
 }
 
 // htmlHistoryMark returns the line with which the HTML's own markup says that
@@ -47,7 +54,9 @@ func htmlHistoryMark(m *parse.Message) string {
 	page := m.Page()
 	start := page.Quotes[0].Start
 	line, _, _ := strings.Cut(page.Text[start:], "\n")
-	if strings.Contains(page.Text[:start], line) {
+	// Authors also type inside that markup, around the quotes that it holds.
+	typed := !strings.ContainsAny(line, ":：@") && strings.Contains(m.Text, "\n>")
+	if typed || strings.Contains(page.Text[:start], line) {
 		return ""
 	}
 	return withoutTargets(line)
@@ -57,7 +66,10 @@ func htmlHistoryMark(m *parse.Message) string {
 type transcript struct {
 	lines []string
 	// answers is set if the headers say that the mail is a reply.
-	answers  bool
+	answers bool
+	// notifies is set if a program wrote the mail. "Reply above this line" is
+	// then its own request, and the news is below.
+	notifies bool
 	htmlMark string
 	own      []string
 }
@@ -88,6 +100,9 @@ func (t *transcript) step(i int) (next int) {
 		case quoted:
 			t.endParagraph(intro.before)
 			return t.skipBlank(t.quoteEnd(first))
+		case intro.attributes && t.quoteNear(first):
+			t.endParagraph(intro.before)
+			return first
 		case intro.certain:
 			// Without quote marks, nothing tells where history ends.
 			t.endParagraph(intro.before)
@@ -98,18 +113,38 @@ func (t *transcript) step(i int) (next int) {
 	return i + 1
 }
 
+// quoteNear reports whether a quote with no intro of its own begins soon after
+// line i. An attribution above belongs to that quote, and what lies between is
+// the author's: a greeting, or "[...]".
+func (t *transcript) quoteNear(i int) bool {
+	const reach = 6
+	for end := min(i+reach, len(t.lines)); i < end; i++ {
+		if isQuoted(t.lines[i]) {
+			return !t.quotesIntro(i)
+		}
+		if t.introAt(i).lines > 0 {
+			break
+		}
+	}
+	return false
+}
+
+// quotesIntro reports whether the quote at line i has its intro inside it.
+func (t *transcript) quotesIntro(i int) bool {
+	inner := transcript{answers: t.answers}
+	for _, line := range t.lines[i:min(t.quoteEnd(i), i+maxHeaderLines)] {
+		inner.lines = append(inner.lines, unquoted(line))
+	}
+	first := inner.skipBlank(0)
+	return first < len(inner.lines) && inner.introAt(first).lines > 0
+}
+
 // bareQuote deals with a quote that nothing introduces. Outside a reply it is
 // usually the author's own: a comment in a notification, a command to type.
 func (t *transcript) bareQuote(i int) (next int) {
 	end := t.quoteEnd(i)
-	inner := transcript{answers: t.answers}
-	for _, line := range t.lines[i:min(end, i+maxHeaderLines)] {
-		inner.lines = append(inner.lines, unquoted(line))
-	}
-	first := inner.skipBlank(0)
-	introduced := first < len(inner.lines) && inner.introAt(first).lines > 0
-	closes := t.skipBlank(end) == len(t.lines) && !t.announced(i)
-	if introduced || closes || t.answers && !t.announced(i) {
+	closes := t.skipBlank(end) == len(t.lines)
+	if (closes || t.answers) && !t.announced(i) || t.quotesIntro(i) {
 		t.endParagraph("")
 		return t.skipBlank(end)
 	}
@@ -147,6 +182,9 @@ func spills(above, line string) bool {
 	const fullLine = 70
 	above, line = strings.TrimSpace(above), strings.TrimSpace(line)
 	lastWord := above[strings.LastIndexByte(above, ' ')+1:]
+	if strings.HasPrefix(line, "http") && strings.Contains(lastWord, "://") {
+		return false // one link answers another
+	}
 	if strings.HasPrefix(line, "(http") || strings.HasPrefix(line, "<http") ||
 		strings.Contains(lastWord, "://") && !strings.Contains(line, " ") && strings.ContainsAny(line, "/=&)>%") {
 		return true

@@ -49,6 +49,11 @@ var historyIntros = []string{
 	"##- Skriv svaret ovanför den här raden -##",
 	"-- Répondre au-dessus de cette ligne --",
 	"Daripada: Ada <ada@example.org>\nDihantar: 3 Mac 2025 09:15\nKepada: Bot\nSubjek: Lunch",
+	"Ada Byron <ada@example.org>\nwrote:",
+	"Ada Byron <ada@example.org> schrieb am Mo.,\n3. März 2025, 09:15:",
+	"Ada Byron <\nada@example.org> schrieb am Mo., 3. März 2025, 09:15:",
+	"Le 3 mars 2025 à 09:15, Ada <ada@example.org> a écrit\u00a0:  " + strings.Repeat("On déjeune ? ", 60),
+	"-------- Original message --------From: Ada Date: 3/3/25 To: Bot Subject: Lunch Hello,",
 	"Mai: Ada <ada@example.org>\nTukuna: 3 Māe 2025 09:15\nKi: Bot\nSubject: Lunch",
 	"-----Original Message-----",
 	"------------------ 原始邮件 ------------------",
@@ -84,6 +89,15 @@ func TestReplyAroundQuotes(t *testing.T) {
 		{"own line with a date", "Paid 2025-03-01 at 10:00.\n" + intro + "> Paid?\n", "Paid 2025-03-01 at 10:00."},
 		{"no date", "Yes.\n\nAda wrote:\n> Lunch?\n", "Yes."},
 		{"wrapped link", "Yes.\n\n" + intro + "> See (https://example.org/a\n?b=c)\n> Ada\n", "Yes."},
+		{"no colon", "Yes.\n\nQuoting Ada (2025-03-03 09:15:00)\n> Lunch?\n", "Yes."},
+		{"short date", "Yes.\n\n* Ada <ada@example.org> [250303 09:15]:\n> Lunch?\n", "Yes."},
+		{"news", "Yes.\n\nAda <ada@example.org> wrote in message\nnews:1@example.org...\n> Lunch?\n", "Yes."},
+		{"words before the quote", "Hi,\n\n" + intro + "[...]\n> Lunch?\n\nYes.", "Hi,\n\n[...]\n\nYes."},
+		{"older quote", "Yes.\n\n" + intro + "Lunch?\n\n" + intro + "> Hi.\n", "Yes."},
+		{"older quote with its intro inside", "Yes.\n\n" + intro + "Lunch?\n\n> " + intro + "> Hi.\n", "Yes."},
+		{"link for a link", intro + "> Is it https://example.org/a\nhttps://example.org/b\n> Ada\n", "https://example.org/b"},
+		{"own line with a verb", "Cy <cy@example.org> wrote to me\n" + intro + "> Lunch?\n", "Cy <cy@example.org> wrote to me"},
+		{"own words before a separator", "Yes.--- Original message ---From: Ada Lunch?", "Yes."},
 		{"forward within history", "Yes.\n\n" + intro + "> ---- Forwarded message ----\n> Menu\n", "Yes."},
 	} {
 		if got := Reply(textMail("Re: Lunch", "text/plain", c.body)); got != c.want {
@@ -100,6 +114,16 @@ func TestReplyKeepsWhatIsNotHistory(t *testing.T) {
 		{"Re: Menu", "See below.\n\nBegin forwarded message:\n\n> From: Ada <ada@example.org>\n> Soup."},
 		{"FW: Menu", "See below.\n\n-----Original Message-----\n" + header},
 		{"[EXT] WG: Menu", "Siehe unten.\n\n" + header},
+		{"[EXT][team]Fwd: Menu", "See below.\n\n" + header},
+		{"EXTERNAL: FW: Menu", "See below.\n\n" + header},
+		{"[Fwd: Menu]", "See below.\n\n" + header},
+		{"Menu (fwd)", "See below.\n\n" + header},
+		{"VS: Meny", "Se under.\n\nFra: Ada\nSendt: mandag\nTil: Bo\nEmne: Meny\n\nSuppe."},
+		{"Re: Trip", "Booked.\n\nFrom: Oslo\nTo: Rome\nDate: 3 March 2025 09:15\n\nSeat 4A."},
+		{"Re: Class", "Booked.\n\nDate: 3 March 2025 09:15\nSubject: Algebra\n\nRoom 12."},
+		{"Re: Plan", "Agreed.\n\nMeeting 2025-03-03 09:15 with ada@example.org:\n- hiring"},
+		{"Re: Plan", "Agreed.\nOn 3 March 2025 at 10:00 we meet.\nBring what Ada wrote:\nthe list."},
+		{"Re: Ticket\r\nAuto-Submitted: auto-generated", "External mail.\n\n##- Reply above this line -##\n\nIt is fixed."},
 		{"Re: Menu", "> Only a quote."},
 		{"Your code", "Your code is:\n\n> 481516"},
 		{"Setup", "Type\n\n> make install\n\nand wait."},
@@ -128,6 +152,14 @@ func TestReplyInHTML(t *testing.T) {
 		if got := Reply(textMail("Re: Lunch", "text/html", "<div>Yes.</div>"+history)); got != "Yes." {
 			t.Errorf("%s: got %q", name, got)
 		}
+	}
+}
+
+func TestReplyKeepsWordsTypedInsideQuoteMarkup(t *testing.T) {
+	const body = `<p>Hi,</p><div class="moz-cite-prefix">noon suits me.</div>` +
+		`<div class="moz-cite-prefix">On 3/3/25 09:15, Ada wrote:</div><blockquote>Lunch?</blockquote>`
+	if got := Reply(textMail("Re: Lunch", "text/html", body)); got != "Hi,\n\nnoon suits me." {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -194,6 +226,7 @@ func BenchmarkReply(b *testing.B) {
 		"blank":    "\n",
 		"labels":   "a: b\n",
 		"dates":    "On 3/3/25 9:15\n",
+		"intros":   "\nOn 3/3/25 9:15, Ada wrote:\nHi\n> Lunch?\n",
 		"capitals": strings.Repeat("On A ", 100) + ":\n",
 	}, func(m *parse.Message) { Reply(m) })
 }

@@ -10,11 +10,14 @@ func (t *transcript) attributionAt(i int) intro {
 	before, text := splitAtOpener(bareLine(t.lines[i]))
 	marks := marksOf(text)
 	opens := attributionOpeners[strings.ToLower(firstWord(strings.TrimLeft(text, " "+ruleMarks)))]
-	wraps := marks.date && (opens || marks.time || marks.address) || opens && marks.time
+	wraps := marks.date && (opens || marks.time || marks.address) || opens && marks.time ||
+		// Where the name comes first, a line may end before the date begins.
+		strings.HasSuffix(text, " <") ||
+		marks.address && strings.Contains(text, ">") && i+1 < len(t.lines) && verbFollowsAddress(text+" "+t.lines[i+1])
 	var best intro
 	for n := 1; ; n++ {
 		if likely, certain := judgeAttribution(text, opens, t.answers); likely {
-			best = intro{lines: n, certain: certain, before: before}
+			best = intro{lines: n, certain: certain, attributes: certain, before: before}
 		}
 		if !wraps || n == maxAttributionLines || i+n == len(t.lines) || endsInColon(text) && best.lines > 0 ||
 			len(text)+len(t.lines[i+n]) > maxAttributionBytes || !continuesAttribution(text, t.lines[i+n:]) {
@@ -34,8 +37,11 @@ func continuesAttribution(text string, rest []string) bool {
 		return true
 	case line[0] == '>':
 		return false
+	case strings.HasSuffix(text, "!"), strings.HasSuffix(text, "?"),
+		strings.HasSuffix(text, ".") && capital(line[0]) && !strings.Contains(line, "@"):
+		return false // a sentence has ended
 	}
-	return (line[0] == '<' || !marksOf(line).date) && !strings.ContainsRune("!?", runeBefore(text, len(text)))
+	return line[0] == '<' || !marksOf(line).date || !marksOf(text).date && !hasVerb(line)
 }
 
 // judgeAttribution reports whether text could introduce a quote, and whether
@@ -49,7 +55,7 @@ func judgeAttribution(text string, opens, inReply bool) (likely, certain bool) {
 		return false, false
 	}
 	lower := strings.ToLower(core)
-	verb := slices.ContainsFunc(wroteVerbs, func(v string) bool { return strings.Contains(lower, v) })
+	verb := containsAny(lower, wroteVerbs)
 	endsInVerb := verb && slices.ContainsFunc(wroteVerbs, func(v string) bool { return strings.HasSuffix(lower, v) })
 	switch {
 	case verb && ruled:
@@ -58,13 +64,24 @@ func judgeAttribution(text string, opens, inReply bool) (likely, certain bool) {
 		dated := marks.date && (marks.time || marks.address) || inReply && opens && colon && (marks.date || marks.time)
 		signed := marks.address && colon && (inReply || endsInVerb && strings.Contains(core, ">"))
 		return true, dated || signed
+	case verb && (marks.date && marks.time && strings.HasSuffix(core, ")") || strings.Contains(core, "> wrote in message")):
+		return true, false
 	case colon && marks.date && marks.address:
-		return true, marks.time && (inReply || strings.HasSuffix(core, ">"))
+		return true, marks.time && (inReply && strings.ContainsAny(core, "<([") || strings.HasSuffix(core, ">"))
 	case colon:
-		return marks.date && marks.time || endsInAddress(core), false
+		return marks.time && (marks.date || marks.address) || endsInAddress(core), false
 	}
 	likely = marks.date && endsInAddress(core)
 	return likely, likely && inReply && digit(core[0])
+}
+
+func hasVerb(s string) bool { return containsAny(strings.ToLower(s), wroteVerbs) }
+
+// verbFollowsAddress finds "<ada@example.org> wrote".
+func verbFollowsAddress(s string) bool {
+	address, rest, ok := strings.Cut(s, "> ")
+	return ok && strings.Contains(address, "@") &&
+		slices.ContainsFunc(wroteVerbs, func(verb string) bool { return strings.HasPrefix(rest, verb) })
 }
 
 // isGroupWiseIntro finds ">>> Ada <ada@example.org> 5/3/24 9:15 >>>", below which history has no marks.

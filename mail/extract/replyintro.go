@@ -26,16 +26,18 @@ type intro struct {
 	lines int
 	// certain is set if history follows even where no quote marks say so.
 	certain bool
+	// attributes is set for an attribution, which may stand apart from its quote.
+	attributes bool
 	// before is the author's own text on its first line.
 	before string
 }
 
 func (t *transcript) introAt(i int) intro {
-	if len(t.lines[i]) > maxAttributionBytes {
-		return intro{}
+	line := bareLine(t.lines[i][:min(len(t.lines[i]), maxAttributionBytes)])
+	if found := t.runInIntro(line); found.lines > 0 || len(t.lines[i]) > maxAttributionBytes {
+		return found
 	}
-	line := bareLine(t.lines[i])
-	if isSeparator(line) || isGroupWiseIntro(line) {
+	if isSeparator(line) || isGroupWiseIntro(line) || !t.notifies && isCutLine(line) {
 		return intro{lines: 1, certain: true}
 	}
 	if n := t.headerCopyAt(i); n > 0 {
@@ -49,6 +51,28 @@ func (t *transcript) introAt(i int) intro {
 		found.lines, found.certain = max(found.lines, 1), true
 	}
 	return found
+}
+
+// runInIntro finds an intro that history follows on the same line, as when a
+// phone makes the plain part by stripping the tags from its HTML.
+func (t *transcript) runInIntro(line string) intro {
+	if !t.answers {
+		return intro{}
+	}
+	if before, rest, ok := strings.Cut(line, "--"); ok {
+		title, after, _ := strings.Cut(strings.TrimLeft(rest, "-"), "--")
+		if label, _, _ := cutLabel(strings.TrimLeft(after, "-")); headerLabels[label] != 0 && isSeparator("--"+title) {
+			return intro{lines: 1, certain: true, before: strings.TrimSpace(before)}
+		}
+	}
+	_, afterAddress, _ := strings.Cut(line, "@")
+	if _, history, ok := strings.Cut(afterAddress, ": "); ok {
+		before, attribution := splitAtOpener(line[:len(line)-len(history)-1])
+		if marks := marksOf(attribution); marks.date && marks.time && hasVerb(attribution) {
+			return intro{lines: 1, certain: true, before: before}
+		}
+	}
+	return intro{}
 }
 
 // bareLine trims a line and drops the direction marks that clients put around dates and names.
@@ -85,8 +109,17 @@ func isSeparator(line string) bool {
 	if !ruled {
 		return title == "original message" && !endsInColon(line)
 	}
-	return originalTitles[title] || strings.HasPrefix(line, "##-") && strings.HasSuffix(line, "-##") ||
-		slices.ContainsFunc(cutLineWords, func(words string) bool { return strings.Contains(title, words) })
+	return originalTitles[title]
+}
+
+// isCutLine finds the line that a help desk asks one to write above.
+func isCutLine(line string) bool {
+	title, ruled := ruledTitle(line)
+	return ruled && (containsAny(title, cutLineWords) || strings.HasPrefix(line, "##-") && strings.HasSuffix(line, "-##"))
+}
+
+func containsAny(s string, pieces []string) bool {
+	return slices.ContainsFunc(pieces, func(piece string) bool { return strings.Contains(s, piece) })
 }
 
 func isForwardMark(line string) bool {
@@ -104,8 +137,11 @@ func (t *transcript) headerCopyAt(i int) int {
 	h := readHeaderCopy(t.lines[i:min(len(t.lines), i+maxHeaderLines)])
 	kinds := bits.OnesCount8(uint8(h.labels))
 	ruled := i > 0 && strings.ContainsAny(t.lines[i-1], ruleMarks) && strings.Trim(t.lines[i-1], " "+ruleMarks) == ""
+	// Without an address, From, To and Date may be a journey, and Date and Subject a lesson.
+	sure := h.marks.address || h.labels&labelSent != 0 ||
+		h.labels&labelFrom != 0 && (h.labels&labelSubject != 0 || h.marks.time && h.marks.date && h.labels&labelTo == 0)
 	var copied bool
-	switch sure := h.marks.address || h.marks.time && h.marks.date || h.labels&(labelSubject|labelSent) != 0; {
+	switch {
 	case h.first == 0:
 		copied = t.answers && h.firstHasAddress && h.labels&labelFrom == 0 && h.fields >= 4 && h.marks.date && h.marks.time
 	case h.labels&(labelFrom|labelDate|labelSent) == 0:

@@ -7,7 +7,7 @@ import "strings"
 // addresses and quote marks.
 
 // wroteVerbs end or centre an attribution.
-var wroteVerbs = commaList(`wrote, writes, a écrit, schrieb, geschrieben, escribió, escreveu, ha scritto, schreef,
+var wroteVerbs = commaList(`wrote, writes, quoting, a écrit, schrieb, geschrieben, escribió, escreveu, ha scritto, schreef,
 	geschreven, skrev, skreiv, skrifaði, kirjoitti, kirjutas, napisał, napisała, napisał(a), pisze, napsal, napsal(a),
 	napísal, napísal(a), napisao, napisao/la, zapisal, írta, a scris, va escriure, rašė, rakstīja, yazdı, έγραψε,
 	написал, написала, написал(а), пишет, написав, написа, пише, כתב, כתב/ה, מאת, كتب, نوشت, لکھا, ने लिखा, লিখেছেন,
@@ -28,7 +28,7 @@ var originalTitles = commaSet(`original message, original email, original mail, 
 	оригінальне повідомлення, вихідне повідомлення, оригинално съобщение, הודעה מקורית, الرسالة الأصلية, मूल संदेश,
 	ข้อความต้นฉบับ, tin nhắn gốc, thư gốc, pesan asli, 原始邮件, 邮件原件, 回复的原邮件, 原始郵件, 原始訊息, 元のメッセージ, 원본 메시지, 원본 메일`)
 
-// cutLineWords are in the line that a help desk asks one to write above.
+// cutLineWords ask one to write above them.
 var cutLineWords = commaList(`above this line, über dieser zeile, oberhalb dieser, au-dessus de cette ligne,
 	encima de esta línea, acima desta linha, sopra questa riga, sopra questa linea, boven deze lijn, boven deze regel,
 	выше этой`)
@@ -43,12 +43,14 @@ var forwardTitles = commaSet(`forwarded message, begin forwarded message, weiter
 	przekazana wiadomość, przekazana wiadomość dalej, přeposlaná zpráva, továbbított üzenet, mesaj redirecționat,
 	yönlendirilmiş ileti, προωθημένο μήνυμα, пересылаемое сообщение, перенаправленное сообщение, пересланное сообщение,
 	начало переадресованного сообщения, переслане повідомлення, הודעה שהועברה, رسالة معاد توجيهها, ข้อความที่ส่งต่อ,
+	message transmis, vidarebefordrat mejl, välitetty viesti alkaa, začátek přeposílané zprávy, preposlaná správa,
+	začiatok preposlanej správy, proslijeđena poruka, továbbított levél kezdete, początek przekazywanej wiadomości,
+	treść przekazanej wiadomości, início da mensagem reencaminhada, iletilen ileti, iletilmiş mesaj,
 	thư đã chuyển tiếp, pesan terusan, 转发的邮件, 转发邮件, 已转发邮件, 轉寄的郵件, 轉寄郵件, 転送メッセージ, 転送されたメッセージ, 전달된 메시지`)
 
-// forwardPrefixes begin the subject of a forward. "VS" is missing, because it
-// forwards in Norwegian but answers in Finnish.
+// forwardPrefixes begin the subject of a forward.
 var forwardPrefixes = commaSet(`fwd, fw, wg, tr, rv, enc, i, doorst, vb, vl, pd, továbbítás, ilt, πρθ, пересл, הועבר,
-	إعادة توجيه, 转发, 轉寄, 転送, 전달`)
+	videresend, redir., إعادة توجيه, 转发, 轉寄, 転送, 전달`)
 
 // A headerLabel is a field in the copy of an earlier mail's header.
 type headerLabel uint8
