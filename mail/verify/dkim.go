@@ -22,7 +22,7 @@ const (
 
 // guardedFields may occur only once. A signature covers the last occurrence and a reader sees the first, so a forger
 // could put his own above a signed mail's (RFC 6376, section 8.15).
-var guardedFields = []string{"from", "subject", "reply-to"}
+var guardedFields = []string{"from", "subject", "reply-to", "content-type", "content-transfer-encoding"}
 
 // checkDKIM returns one claim for each signature. The library reads a bare LF as CRLF, and fails a signature with
 // an "l=" tag, since anyone could add to the body that it vouches for.
@@ -53,10 +53,19 @@ func (v *Verifier) checkDKIM(ctx context.Context, raw []byte) []claim {
 
 func (v *Verifier) lookupKey(ctx context.Context, name string) ([]string, error) {
 	records, err := v.dns.LookupTXT(ctx, canonical(name))
-	if slices.ContainsFunc(records, func(record string) bool { return len(record) > maxKeyRecord }) {
+	// The library refuses a name with several records, but a verifier may choose one (RFC 6376, section 6.1.2).
+	i := slices.IndexFunc(records, hasKey)
+	switch {
+	case i < 0:
+		return nil, err
+	case len(records[i]) > maxKeyRecord:
 		return nil, errors.New("the key is too large")
 	}
-	return records, err
+	return records[i : i+1], nil
+}
+
+func hasKey(record string) bool {
+	return strings.Contains(";"+strings.Join(strings.Fields(record), ""), ";p=")
 }
 
 func hasBlankRun(raw []byte) bool {

@@ -159,6 +159,7 @@ func TestCheck(t *testing.T) {
 		"body changed":            {mail{from: bank, signers: by("bank.example"), edit: replace("482913", "111111")}, "none fail fail unauthenticated"},
 		"subject put on top":      {mail{from: bank, signers: by("bank.example"), edit: prepend("Subject: 111111\r\n")}, "none fail fail unauthenticated"},
 		"malformed From on top":   {mail{from: bank, signers: by("bank.example"), edit: prepend("FROM : b@bank.example\r\n")}, "none fail fail unauthenticated"},
+		"type put on top":         {mail{from: bank, signers: by("bank.example"), edit: prepend(strings.Repeat("Content-Type: text/html\r\n", 2))}, "none fail fail unauthenticated"},
 		"key not published":       {mail{from: bank, signers: by("x.bank.example")}, "none permerror fail unauthenticated"},
 		"two authors":             {mail{from: other + "," + bank, mailFrom: other, signers: by("other.example")}, "pass pass fail unauthenticated"},
 		"two authors, one domain": {mail{from: bank + ",b@bank.example", mailFrom: bank, ip: bankIP}, forged},
@@ -252,6 +253,12 @@ func TestRSAKeyBehindAnAlias(t *testing.T) {
 		dnstest.TXT("key.relay.example", "v=DKIM1; n="+strings.Repeat("x", 300)+"; p="+b64(der)))
 	raw := signWith(t, private, "bank.example", message(bank))
 	expect(t, New(dns.Addr, time.Now), Input{Raw: []byte(raw), From: []string{bank}}, "none pass none aligned_pass")
+}
+
+func TestKeyBesideOtherRecords(t *testing.T) {
+	const name = "s._domainkey.bank.example"
+	dns := dnstest.Start(t, dnstest.TXT(name, "v=spf1 exp=why.example -all"), dnstest.TXT(name, keyValue), dnstest.TXT(name, keyValue+";"))
+	expect(t, New(dns.Addr, time.Now), mail{from: bank, signers: by("bank.example")}.input(t), "none pass none aligned_pass")
 }
 
 func TestMailWithoutBody(t *testing.T) {
