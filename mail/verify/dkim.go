@@ -31,7 +31,7 @@ func (v *Verifier) checkDKIM(ctx context.Context, raw []byte) []claim {
 	if header.signatures == 0 {
 		return nil
 	}
-	if header.size > maxHeaderSize || int64(header.fields)*int64(header.signedNames) > maxFieldSearch || hasBlankRun(raw) {
+	if header.malformed || header.size > maxHeaderSize || int64(header.fields)*int64(header.signedNames) > maxFieldSearch || hasBlankRun(raw) {
 		return []claim{{outcome: PermError}}
 	}
 	// The empty lines end the header of a mail without a body, and count for nothing after a body.
@@ -82,6 +82,9 @@ type headerSurvey struct {
 	size, fields, signatures int
 	signedNames              int            // at most this many, in all signatures
 	guarded                  map[string]int // occurrences of each of guardedFields
+	// malformed is set by a line that is no field. The library passes over it, but a lenient reader may take it for
+	// the start of the body, and so show a forger's text under a sound signature.
+	malformed bool
 }
 
 func surveyHeader(raw []byte) headerSurvey {
@@ -94,7 +97,8 @@ func surveyHeader(raw []byte) headerSurvey {
 		}
 		if h.fields == 0 || line[0] != ' ' && line[0] != '\t' {
 			name, _, _ = bytes.Cut(line, []byte(":"))
-			name = bytes.TrimSpace(name)
+			name = bytes.TrimRight(name, " \t")
+			h.malformed = h.malformed || !isFieldName(name)
 			h.count(name)
 		}
 		if isSignature(name) {
@@ -102,6 +106,11 @@ func surveyHeader(raw []byte) headerSurvey {
 		}
 	}
 	return h
+}
+
+// isFieldName follows RFC 5322, section 3.6.8, but refuses what could be a MIME boundary.
+func isFieldName(name []byte) bool {
+	return len(name) > 0 && name[0] != '-' && !bytes.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 func isSignature(name []byte) bool {

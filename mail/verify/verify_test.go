@@ -255,6 +255,16 @@ func TestRSAKeyBehindAnAlias(t *testing.T) {
 	expect(t, New(dns.Addr, time.Now), Input{Raw: []byte(raw), From: []string{bank}}, "none pass none aligned_pass")
 }
 
+func TestTextSlippedIntoTheHeader(t *testing.T) {
+	v := New(startDNS(t).Addr, time.Now)
+	for _, line := range []string{"Your code is 111111.", "111111", "Your code: 111111", "--:\r\nCode: 111111", "\r\r\nCode: 111111"} {
+		m := mail{from: bank, signers: by("bank.example"), edit: replace("\r\n\r\n", "\r\n"+line+"\r\n\r\n")}
+		expect(t, v, m.input(t), "none permerror fail unauthenticated")
+	}
+	m := mail{from: bank, signers: by("bank.example"), edit: prepend("\ufeffSubject: 111111\r\n")}
+	expect(t, v, m.input(t), "none permerror fail unauthenticated")
+}
+
 func TestKeyBesideOtherRecords(t *testing.T) {
 	const name = "s._domainkey.bank.example"
 	dns := dnstest.Start(t, dnstest.TXT(name, "v=spf1 exp=why.example -all"), dnstest.TXT(name, keyValue), dnstest.TXT(name, keyValue+";"))
