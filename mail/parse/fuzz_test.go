@@ -14,7 +14,7 @@ import (
 func checkPromises(t *testing.T, raw string) {
 	input := []byte(raw)
 	m := parse.Mail(input)
-	lines := slices.Concat([]string{m.MessageID, m.Snippet()}, m.References, m.AllWarnings())
+	lines := slices.Concat([]string{m.MessageID, m.Snippet()}, m.References, allWarnings(m))
 	for _, h := range m.Headers {
 		lines = append(lines, h.Name, h.Value)
 	}

@@ -44,7 +44,7 @@ type Message struct {
 	HTML        string
 	Attachments []Attachment
 	// Warnings name what was wrong with the mail, apart from damage inside
-	// attachments, which AllWarnings adds.
+	// attachments, which [Attachment.Decode] reports.
 	Warnings []string
 
 	render sync.Once
@@ -70,8 +70,10 @@ func Mail(raw []byte) *Message {
 
 // Header returns the value of the first header of that name, in any letter
 // case, or "" if there is none.
-func (m *Message) Header(name string) string {
-	for _, h := range m.Headers {
+func (m *Message) Header(name string) string { return firstValue(m.Headers, name) }
+
+func firstValue(headers []Header, name string) string {
+	for _, h := range headers {
 		if len(h.Name) == len(name) && strings.EqualFold(h.Name, name) {
 			return h.Value
 		}
@@ -87,18 +89,6 @@ func (m *Message) Page() *Page {
 		}
 	})
 	return m.page
-}
-
-// AllWarnings returns Warnings and a line for each damaged attachment. It
-// decodes the attachments to find out.
-func (m *Message) AllWarnings() []string {
-	all := slices.Clone(m.Warnings)
-	for _, a := range m.Attachments {
-		if _, warning := a.Decode(); warning != "" && !slices.Contains(all, warning) {
-			all = append(all, warning)
-		}
-	}
-	return all
 }
 
 // setHeaders fills in everything that comes from the header.

@@ -3,6 +3,7 @@ package parse_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +30,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 // checkWarning wants a warning that holds want, or none if want is empty.
 func checkWarning(t *testing.T, m *parse.Message, want string) {
 	t.Helper()
-	if got := strings.Join(m.AllWarnings(), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
+	if got := strings.Join(allWarnings(m), "\n"); !strings.Contains(got, want) || want == "" && got != "" {
 		t.Errorf("warnings = %q, want %q", got, want)
 	}
 }
@@ -45,6 +46,17 @@ func typed(contentType, content string) string {
 
 func encoded(encoding, content string) string {
 	return "Content-Transfer-Encoding: " + encoding + "\n\n" + content
+}
+
+// allWarnings returns the mail's warnings and those of its attachments.
+func allWarnings(m *parse.Message) []string {
+	all := slices.Clone(m.Warnings)
+	for _, a := range m.Attachments {
+		if _, warning := a.Decode(); warning != "" {
+			all = append(all, warning)
+		}
+	}
+	return all
 }
 
 type textCase struct{ name, raw, text, warning string }

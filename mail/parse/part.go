@@ -38,15 +38,7 @@ func (w *walker) part(raw []byte, defaultType string, isFamiliar fieldTest) part
 	return p
 }
 
-// field returns the first value of that name.
-func (p part) field(name string) string {
-	for _, f := range p.fields {
-		if len(f.Name) == len(name) && strings.EqualFold(f.Name, name) {
-			return f.Value
-		}
-	}
-	return ""
-}
+func (p part) field(name string) string { return firstValue(p.fields, name) }
 
 // mediaType returns a well-formed type/subtype (RFC 2045 §5.2).
 func mediaType(declared, defaultType string) string {

@@ -12,12 +12,10 @@ import (
 	"time"
 )
 
-// The words for a check's outcome (RFC 8601, section 2.7).
+// The words for a check's outcome (RFC 8601, section 2.7). SPF may also give "softfail" and "neutral".
 const (
 	Pass      = "pass"
 	Fail      = "fail"
-	SoftFail  = "softfail"
-	Neutral   = "neutral"
 	None      = "none"
 	TempError = "temperror"
 	PermError = "permerror"
