@@ -13,6 +13,9 @@ func freeBefore(text string, i int) bool {
 	case ' ':
 		r = runeBefore(text, i-1)
 		hidden := (r == '*' || r == '.' || r == '•') && r == runeBefore(text, i-1-len(string(r)))
+		if hidden && r == '*' { // unless the stars frame it
+			hidden = byteAt(text, runEnd(text, i, func(b byte) bool { return alnum(b) || b == ' ' })) != '*'
+		}
 		return !hidden && !strings.ContainsRune("#№©", r) && !currency(r) && (r != ')' || !digit(byteAt(text, i-3)))
 	case ':', ',', '-', '=':
 		return !digit(before)

@@ -28,7 +28,7 @@ func (r *reading) guesses() []guess {
 	index := map[string]int{}
 	for _, s := range []*sheet{r.subject, r.body} {
 		w := weigher{reading: r, sheet: s, phrases: s.phrases()}
-		if r.terse {
+		if r.body.terse {
 			w.numbers = s.unlabelledNumbers()
 		}
 		for t := range s.tokens() {

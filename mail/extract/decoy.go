@@ -7,13 +7,13 @@ func (w *weigher) ruledOut(p *spot) bool {
 	s := w.sheet
 	after := func(reach int) sense { return senseOf(s.within(p.end, min(p.end+reach, s.sentences[p.sentence].end))) }
 	switch {
-	case p.name.grade == gradeForeign, after(2).has(saysUnit), !p.announced && after(24).has(saysSpent),
-		s.describes(p), s.namesUser(p):
+	case p.name.grade == gradeForeign, after(2).has(saysMoney | saysUnit), !p.announced && after(24).has(saysSpent),
+		s.describes(p), s.namesUser(p), s.appHash(p):
 		return true
 	case p.name.sense.has(saysPassword) && !p.name.sense.has(saysCode) && !p.numeric() &&
 		(p.name.grade == gradePlain || strings.ContainsRune("!?*", runeAt(s.text, p.end))):
 		return true // a lasting password, or the start of one with symbols
-	case p.shape == shapeWord && !w.wordIsCode(p):
+	case p.shape == shapeWord && !p.echoed && !w.wordIsCode(p):
 		return true
 	case p.opens:
 		return s.captioned(p)
@@ -47,6 +47,12 @@ func (s *sheet) describes(p *spot) bool {
 	return runEnd(s.text, next, digit) >= next+4
 }
 
+// appHash reports whether a token is the eleven characters that end a text
+// message, by which Android knows which app may read it.
+func (s *sheet) appHash(p *spot) bool {
+	return s.terse && len(p.value) == 11 && !p.announced && !p.unlikeProse() && s.blank(p.end, len(s.text))
+}
+
 // namesUser reports whether the last label before a token is that of an account's name.
 func (s *sheet) namesUser(p *spot) bool {
 	if !s.sense.has(saysUser) || p.name.written() && (p.name.sentence == p.sentence || p.opens) {
@@ -67,7 +73,7 @@ func (s *sheet) labelled(p *spot) bool {
 	if label.sense.has(saysIs) {
 		label = s.mentionBefore(label.start)
 	}
-	if !label.sense.has(saysOther|saysUnit|saysOld) || !s.adjacent(label.end, p.start) || label.start < s.clauseStart(p.start) ||
+	if !label.sense.has(saysOther|saysMoney|saysUnit|saysOld) || !s.adjacent(label.end, p.start) || label.start < s.clauseStart(p.start) ||
 		strings.ContainsAny(s.text[min(label.end, p.start):p.start], "0123456789") {
 		return false
 	}
@@ -108,45 +114,12 @@ func (w *weigher) wordIsCode(p *spot) bool {
 	case capitals && (capital(byteAt(s.text, p.start-2)) && !p.opens || capital(byteAt(s.text, p.end+1)) && !p.closes):
 		return false // the whole sentence shouts
 	case !p.closes:
-		return capitals && p.announced && p.tie == tieDirect
+		return capitals && p.tie == tieDirect && (p.announced || p.wanted && p.name.grade > gradePlain && len(p.value) >= 6)
 	case p.value == strings.ToLower(p.value) && !strings.ContainsAny(p.value, "0123456789") && strings.Count(p.value, "-") < 2:
-		return strings.Contains(s.text[max(0, p.start-3):p.start], ":") && p.tie == tieDirect
+		return strings.Contains(s.text[max(0, p.start-3):p.start], ":") && p.tie == tieDirect ||
+			p.alone() && p.emphasised && p.name.grade == gradeCertain && len(p.value) >= 6
 	case p.alone():
 		return p.announced || p.emphasised || len(p.value) >= 6 && s.around(p.sentence-1, p.sentence-1).has(saysEnter|saysCode)
 	}
-	return p.announced
-}
-
-// commercial reports whether a token is more likely the code of a discount, a
-// booking or a fault. The vaguer its name, the more the mail must sound like a sign-in.
-func (w *weigher) commercial(p *spot) bool {
-	s := w.sheet
-	own := s.around(p.sentence, p.sentence) | s.around(p.name.sentence, p.name.sentence)
-	near := s.around(p.sentence-2, p.sentence+2)
-	if p.name.grade == gradeCertain {
-		return !p.numeric() && own.has(saysPromo)
-	}
-	if (own | w.subject.sense).has(saysPromo) {
-		return true
-	}
-	secret := near.has(saysIgnore) || w.signingIn
-	trading := w.trading || w.priced || own.has(saysTrade)
-	switch {
-	case secret && !w.subject.sense.has(saysTrade):
-		return false
-	case w.sense.has(saysPromo) && (!p.numeric() || p.name.grade == gradePlain && near.has(saysPromo)):
-		return true
-	case p.name.grade == gradeLikely:
-		return trading && !near.has(saysOneTime) && !own.has(saysVerify|saysOTP|saysLogin)
-	case trading:
-		return !p.numeric() || !secret && (!near.has(saysExpiry) || !own.has(saysEnter))
-	case !p.name.written() || w.sense.has(saysOneTime|saysAuth|saysConfirm|saysSecure|saysInvite):
-		return false
-	case p.tie < tieDirect && p.shape != shapeUsual && !own.has(saysEnter) && !p.announced: // code that programmers write
-		return true
-	case !p.numeric() && own.has(saysEnter) && w.heading == gradeForeign: // "use code BF2027"
-		return true
-	}
-	// "The job failed with code 1377."
-	return (w.subject.sense | senseOf(s.within(s.clauseStart(p.name.start), p.name.start))).has(saysLabel)
+	return p.announced || p.unlikeProse() || capitals && p.emphasised
 }

@@ -37,6 +37,7 @@ const (
 	saysTrade
 	saysPromo
 	saysLabel
+	saysMoney
 	saysUnit
 	saysOld
 	saysSpent
@@ -52,7 +53,7 @@ const (
 
 // senseNames are the names of the table's rows, in the order of the constants.
 var senseNames = strings.Fields(`code otp password user secure verify confirm signup login reset invite enter
-	is expiry ignore notice deny fallback link undo aside trade promo label unit old spent common`)
+	is expiry ignore notice deny fallback link undo aside trade promo label money unit old spent common`)
 
 // has reports whether s holds any of others.
 func (s sense) has(others sense) bool { return s&others != 0 }

@@ -12,6 +12,10 @@ const (
 	fewLinks     = 6 // a mail with one purpose seldom has more
 	// saysPurpose is what a primary link can be for.
 	saysPurpose = saysAuth | saysConfirm | saysInvite | saysPassword
+	// saysProof asks the reader to show that the mail has reached them.
+	saysProof = saysVerify | saysConfirm
+	// saysConsent is a purpose that no ordinary page has.
+	saysConsent = saysProof | saysInvite
 )
 
 // A lead is one appearance of a link, with all that is said about it.
@@ -50,6 +54,7 @@ func (r *reading) links() ([]Link, *PrimaryLink) {
 	if best.score < acceptedLink {
 		return listed, nil
 	}
+	r.secret = best.target.secret
 	return listed, &PrimaryLink{URL: best.URL, Kind: r.kindOf(&best), Host: best.target.host}
 }
 
@@ -93,7 +98,7 @@ func (r *reading) weighLink(n int, l *lead) float64 {
 		label = vocabulary().mentions(description)
 	}
 	l.label = senseOf(label)
-	if l.target.file || (l.target.sense | l.label).has(saysUndo) || offTopic(label) {
+	if l.target.file || (l.target.sense | l.label).has(saysUndo) || offTopic(label, l.target.key) {
 		return 0
 	}
 	// A link that says nothing itself, "here" or a bare URL, is what its sentence says.
@@ -105,6 +110,9 @@ func (r *reading) weighLink(n int, l *lead) float64 {
 	if mute || l.Button || nearest.has(saysLink) && l.Start < l.End {
 		l.nearest, l.wider, l.pointedAt = nearest, wider, true
 	}
+	if r.answersSubject(l) {
+		l.wider |= r.subject.sense & saysPurpose
+	}
 	score := l.target.points() + r.wordPoints(l) + r.mailPoints(l)
 	if covers(s.quotes, l.Start) {
 		return min(score, acceptedLink)
@@ -113,11 +121,12 @@ func (r *reading) weighLink(n int, l *lead) float64 {
 }
 
 // offTopic reports whether a link's text leads with something other than a
-// purpose: "Help with signing in", but not "Join Support Team".
-func offTopic(label []mention) bool {
-	for _, m := range label {
+// purpose: "Help with signing in", but not "Join Support Team". Without a secret,
+// so does a purpose whose object is for sale: "Activate offer".
+func offTopic(label []mention, k key) bool {
+	for i, m := range label {
 		if m.sense.has(saysPurpose) {
-			return false
+			return k != keyNamed && i+1 < len(label) && label[i+1].start <= m.end+1 && label[i+1].sense.has(saysTrade|saysPromo)
 		}
 		if m.sense.has(saysAside | saysTrade | saysPromo | saysDeny) {
 			return true
@@ -126,12 +135,24 @@ func offTopic(label []mention) bool {
 	return false
 }
 
+// answersSubject reports whether a link that says only "Continue" is the way to
+// do what the subject asks. A subject may just as well report what is done, so
+// the mail must show that it is a request.
+func (r *reading) answersSubject(l *lead) bool {
+	subject := r.subject.sense
+	if !l.pointedAt || !l.sole && !l.Button || r.heading != gradeForeign || (l.label | l.nearest).has(saysPurpose) {
+		return false
+	}
+	asks := r.sense.has(saysIgnore) || subject.has(saysLink) || l.nearest.has(saysLink) && subject.has(saysVerify|saysPassword)
+	return r.perishable || asks && (l.sole || r.buttons == 1) && !subject.has(saysNotice)
+}
+
 // fulfilsSubject reports whether a link is the mail's only secret and does what
 // the subject announces, which outweighs a doubtful sentence before it.
 func (r *reading) fulfilsSubject(l *lead) bool {
 	both := func(purpose sense) bool { return r.subject.sense.has(purpose) && l.target.sense.has(purpose) }
 	return l.sole && l.target.key == keyNamed && !r.subject.sense.has(saysNotice) &&
-		(both(saysReset|saysPassword) || both(saysVerify|saysConfirm) || both(saysInvite))
+		(both(saysReset|saysPassword) || both(saysProof) || both(saysInvite))
 }
 
 // introduction returns the senses of the sentence that leads to the nth link,
@@ -174,17 +195,16 @@ func (s *sheet) introduction(n int) (nearest, wider sense) {
 // disowned reports whether a link is offered to someone who did not ask for the
 // mail, or who wants no more of it.
 func (l *lead) disowned(introduction sense, mute bool) bool {
-	const agrees = saysVerify | saysConfirm | saysInvite
 	label, points := l.label, introduction.has(saysLink)
 	switch {
-	case introduction.has(saysFallback) && !introduction.has(saysUndo), label.has(agrees) && !mute:
+	case introduction.has(saysFallback) && !introduction.has(saysUndo), label.has(saysConsent) && !mute:
 		return false
 	case introduction.has(saysDeny) && !introduction.has(saysIgnore):
 		return true
 	case introduction.has(saysDeny): // "ignore this mail, or tell us here"
 		return introduction.has(saysUndo) || mute && points && !introduction.has(saysPurpose)
 	case introduction.has(saysUndo): // "accept or decline at this link" is fine, "cancel the confirmation" is not
-		return !label.has(saysPurpose) && (!points || !introduction.has(agrees) || !l.sole && !introduction.has(saysInvite))
+		return !label.has(saysPurpose) && (!points || !introduction.has(saysConsent) || !l.sole && !introduction.has(saysInvite))
 	}
 	return false
 }

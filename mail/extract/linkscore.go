@@ -13,8 +13,6 @@ func (r *reading) wordPoints(l *lead) float64 {
 		points = -2
 	case l.wider.has(saysPurpose):
 		points = min(r.purposePoints(l.wider), 2.5)
-	case l.pointedAt && r.heading == gradeForeign && (l.sole && r.sense.has(saysIgnore) || r.perishable && (l.sole || l.Button)):
-		points = min(r.purposePoints(r.subject.sense), 2) // "Continue", under a subject that says to what
 	}
 	if l.Button {
 		points += 0.5
@@ -26,7 +24,7 @@ func (r *reading) wordPoints(l *lead) float64 {
 // in, register or join; only a mail of this kind asks one to verify.
 func (r *reading) purposePoints(said sense) float64 {
 	switch {
-	case said.has(saysVerify|saysConfirm) && !said.has(saysTrade):
+	case said.has(saysProof) && !said.has(saysTrade):
 		return 4
 	case said.has(saysReset | saysPassword):
 		return 3.5
@@ -49,12 +47,17 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		secret   = l.target.key == keyNamed
 		few      = len(r.body.links) <= fewLinks
 		obscure  = l.sole && l.target.key == keyOpaque && !l.target.sense.has(saysAside)
+		urged    = obscure && l.nearest.has(saysLink)
 		fleeting = r.sense.has(saysOneTime)
 		alarmed  = r.sense.has(saysDeny) && !r.sense.has(saysIgnore)
+		reports  = l.nearest.has(saysNotice) && !l.nearest.has(saysLink)
 		// "Your address is verified" above a button that says "Log in" asks for no verifying.
 		onlyLogin = l.label&saysPurpose == saysLogin && !l.nearest.has(saysLink) && !said.has(saysInvite)
-		verifies  = worded.has(saysVerify|saysConfirm) && !onlyLogin
-		everyday  = !secret && (onlyLogin || !said.has(saysPurpose&^(saysLogin|saysSignup)))
+		verifies  = (l.label.has(saysProof) || l.nearest.has(saysProof) && !reports) && !onlyLogin
+		// "Your password was reset. Choose another here:"
+		followsUp = l.sole && secret && l.nearest.has(saysLink) && (worded | l.wider).has(saysPassword) && !r.sense.has(saysDeny)
+		heralded  = l.label.has(saysProof) && subject.has(saysProof) || subject.has(saysLogin) && subject.has(saysLink)
+		everyday  = !secret && !heralded && (onlyLogin || !said.has(saysPurpose&^(saysLogin|saysSignup)))
 	)
 	for _, rule := range []struct {
 		points float64
@@ -65,22 +68,24 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 		{+1, r.perishable && (l.Button || (worded | l.wider).has(saysPurpose|saysLink))},
 		// The mail has one thing to offer.
 		{+1, l.sole && r.purposePoints(worded) > 3 ||
-			few && l.target.key == keyNone && l.label.has(saysVerify|saysConfirm) && r.purposePoints(l.label) > 3},
+			few && l.target.key == keyNone && l.label.has(saysProof) && r.purposePoints(l.label) > 3},
 		{+1.5, l.sole && secret && (r.sense | l.target.sense).has(saysPurpose)},
-		{+1.5, obscure && subject.has(saysLogin) && l.nearest.has(saysLogin) && l.nearest.has(saysLink)},
+		{+1.5, urged && (subject.has(saysLogin) && l.nearest.has(saysLogin) || subject.has(saysConsent) && (l.nearest|l.wider).has(saysConsent))},
+		// It does something to an address that a stranger might have asked for.
+		{+3, urged && l.target.postal && !said.has(saysPurpose) && r.modest && r.sense.has(saysIgnore) && !r.sense.has(saysCode|saysOTP)},
 		// There are no words to go by.
-		{+3, r.unlisted && (few && secret || obscure && subject.has(saysPurpose) && (!onlyLogin || subject.has(saysAuth)))},
+		{+3, r.modest && !r.listed && (few && secret || obscure && subject.has(saysPurpose) && (!onlyLogin || subject.has(saysAuth)))},
 		// It reports what is done already.
-		{-6, subject.has(saysNotice) && !fleeting && !verifies},
+		{-6, subject.has(saysNotice) && !fleeting && !verifies && !followsUp},
 		// It confirms an order or sells something.
 		{-4, worded.has(saysTrade) && !said.has(saysAuth|saysPassword)},
 		{-3, secret && r.trading && !said.has(saysAuth|saysInvite|saysPassword)},
-		{-2.5, !secret && (subject.has(saysTrade|saysPromo) || worded.has(saysPromo))},
+		{-2.5, !secret && (subject.has(saysTrade|saysPromo) || worded.has(saysPromo) && !heralded)},
 		// It may be the ordinary sign-in page behind a click counter.
 		{-1, everyday && !fleeting},
 		{-1.5, everyday && !r.perishable && !r.sense.has(saysIgnore) && !subject.has(saysLogin)},
 		// It is one link of a newsletter or an alert.
-		{-1.5, !secret && !r.perishable && !subject.has(saysPurpose) && !said.has(saysVerify|saysConfirm) && (!few || alarmed)},
+		{-1.5, !secret && !r.perishable && !subject.has(saysPurpose) && !said.has(saysProof) && (!few || alarmed)},
 	} {
 		if rule.holds {
 			points += rule.points
@@ -91,7 +96,7 @@ func (r *reading) mailPoints(l *lead) (points float64) {
 
 // kindOf lets the link's text, its URL, its introduction and the subject vote.
 func (r *reading) kindOf(l *lead) string {
-	if r.subject.sense.has(saysInvite) && !r.subject.sense.has(saysVerify|saysConfirm|saysReset) {
+	if r.subject.sense.has(saysInvite) && !r.subject.sense.has(saysProof|saysReset) {
 		return KindInvite // however it is accepted: by signing in, or by choosing a password
 	}
 	kind, most := KindVerify, 0

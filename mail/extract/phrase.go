@@ -42,8 +42,7 @@ func (s *sheet) phrases() []phrase {
 			p.end, p.sense = s.mentions[i+1].end, p.sense|s.mentions[i+1].sense
 		}
 		said := s.sentences[p.sentence].sense
-		// Most passwords last, and are no one-time code.
-		if p.sense.has(saysCode|saysOTP) || p.sense.has(saysSecure) || said.has(saysEnter|saysExpiry|saysConfirm) && !said.has(saysReset) {
+		if p.sense.has(saysCode|saysOTP|saysSecure) || s.passwordIsFleeting(said) {
 			p.grade = gradeOf(p.sense, said)
 			found = append(found, p)
 		}
@@ -51,9 +50,16 @@ func (s *sheet) phrases() []phrase {
 	return found
 }
 
+// passwordIsFleeting reports whether a password may be good for one use, given
+// the senses of its sentence. Most last, but text messages often call a code so.
+func (s *sheet) passwordIsFleeting(sentence sense) bool {
+	return sentence.has(saysEnter|saysExpiry|saysConfirm) && !sentence.has(saysReset) ||
+		s.terse && s.sense.has(saysOneTime|saysLogin) && !s.sense.has(saysOther|saysReset|saysInvite|saysSignup)
+}
+
 // qualifies reports whether m belongs to the phrase across the gap from start to end.
 func (s *sheet) qualifies(m mention, start, end int, precedes bool) bool {
-	if !m.sense.has(qualifiers) || end-start > 12 || strings.ContainsAny(s.text[start:max(start, end)], "\n\t.,:;!?()[]|。，、【】0123456789") {
+	if !m.sense.has(qualifiers) || end-start > 12 || strings.ContainsAny(s.text[start:max(start, end)], "\n\t.,:;!?()[]|。，、،؛【】0123456789") {
 		return false
 	}
 	if precedes {
@@ -67,7 +73,7 @@ func (s *sheet) qualifies(m mention, start, end int, precedes bool) bool {
 func gradeOf(own, sentence sense) grade {
 	auth := own.has(saysOTP|saysAuth) || own.has(saysSecure) && own.has(saysPassword)
 	switch {
-	case own.has(saysPromo | saysOld):
+	case own.has(saysOld), own.has(saysPromo) && !own.has(saysOTP|saysVerify|saysLogin):
 		return gradeForeign
 	case own.has(saysPassword) && !own.has(saysCode|saysOTP|saysSecure):
 		return gradePlain

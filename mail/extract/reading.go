@@ -1,9 +1,9 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"example.com/cubby/mail/parse"
 )
@@ -13,16 +13,17 @@ type reading struct {
 	subject, body *sheet
 	sense         sense  // of both
 	sender        string // name and address, in lower case
+	secret        string // of its primary link, which often carries the code
 	heading       grade  // of the subject's best name for a code
 	invitations   int    // how often the body speaks of inviting or joining
+	buttons       int    // how many of its links look like one
 	signingIn     bool   // the subject speaks of verifying, signing in or resetting
 	perishable    bool   // it says that a link expires
 	trading       bool   // it is about an order, a booking or a meeting
-	priced        bool   // it shows a currency sign
-	terse         bool   // it is no longer than a text message or two
+	priced        bool   // it shows an amount of money
 	linked        bool   // it has a primary link, which is reason enough to send it
 	modest        bool   // it is short, and has no prices or orders
-	unlisted      bool   // it is modest, and in no language of the table
+	listed        bool   // it is in a language of the table
 }
 
 func read(m *parse.Message, body *parse.Page) Extracted {
@@ -49,17 +50,28 @@ func newReading(m *parse.Message, body *parse.Page) *reading {
 	}
 	r.signingIn = r.subject.sense.has(saysVerify | saysLogin | saysReset)
 	r.invitations = r.body.count(saysInvite)
+	for _, link := range body.Links {
+		if link.Button {
+			r.buttons++
+		}
+	}
 	for n, sentence := range r.body.sentences {
 		pair := r.body.around(n, n+1) // "Use this link. It expires in an hour."
 		r.perishable = r.perishable || sentence.sense.has(saysLink) && pair.has(saysExpiry) && !pair.has(saysPromo|saysCode|saysOTP)
 	}
 	r.trading = r.subject.sense.has(saysTrade) ||
 		r.body.count(saysTrade) > 1 && !r.subject.sense.has(saysAuth|saysOTP|saysPassword)
-	r.priced = strings.ContainsFunc(r.body.text, currency)
-	r.terse = len(r.body.text) < 1000 && utf8.RuneCountInString(r.body.text) <= 320
+	r.priced = r.body.showsPrice()
 	r.modest = len(r.body.text) < 3000 && !r.priced && !r.trading
-	r.unlisted = r.modest && r.subject.common+r.body.common < 2
+	r.listed = r.subject.common+r.body.common >= 2
 	return r
+}
+
+// showsPrice reports whether the sheet has a currency's sign, or its name beside a number.
+func (s *sheet) showsPrice() bool {
+	return strings.ContainsFunc(s.text, currency) || slices.ContainsFunc(s.mentions, func(m mention) bool {
+		return m.sense.has(saysMoney) && strings.ContainsAny(s.text[max(0, m.start-2):min(len(s.text), m.end+2)], "0123456789")
+	})
 }
 
 func currency(r rune) bool { return r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) }

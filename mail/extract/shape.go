@@ -31,6 +31,8 @@ type token struct {
 
 func (t token) numeric() bool { return runEnd(t.value, 0, digit) == len(t.value) }
 
+func (t token) sixDigits() bool { return t.shape == shapeUsual && t.numeric() }
+
 // unlikeProse reports whether the token has digits and no small letters, as no word or commit has.
 func (t token) unlikeProse() bool {
 	return t.value == strings.ToUpper(t.value) && strings.ContainsAny(t.value, "0123456789")
@@ -140,7 +142,9 @@ func letterShape(value string) shape {
 	first, rest, hyphenated := strings.Cut(value, "-")
 	letters := strings.Trim(value, "0123456789-")
 	switch {
-	case digits > 0 && digits <= 2 && turns <= 1 && digit(value[0]) && capitals <= 1 && (len(letters) < 4 || wordlike(letters)):
+	case digits > 0 && len(value) >= 6 && len(value) <= 24 && strings.Trim(value, "0123456789abcdef") == "":
+		return shapeRandom // 61face
+	case digits > 0 && digits <= 2 && turns <= 1 && digit(value[0]) && capitals <= 1 && (hyphenated && wordlike(letters) || measure(letters)):
 		return shapeNone // 10th, 15min, 6-digit
 	case len(value) > 24 && digits > 0, len(value) == 4 && turns == 1:
 		return shapeOdd
@@ -156,6 +160,17 @@ func letterShape(value string) shape {
 		return shapeNone // Sign-In, GitHub
 	}
 	return shapeWord
+}
+
+// plainWord reports whether value is written as prose would be: in small letters
+// after the first, and with no digits.
+func plainWord(value string) bool {
+	return runEnd(value, 1, func(b byte) bool { return small(b) || b == '-' }) == len(value) && !digit(value[0])
+}
+
+// measure reports whether letters after a small number could say what it counts.
+func measure(letters string) bool {
+	return len(letters) < 4 || wordlike(letters) && (len(letters) < 6 || len(vocabulary().mentions(letters)) > 0)
 }
 
 // wordlike reports whether letters could be pronounced.

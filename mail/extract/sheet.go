@@ -28,6 +28,7 @@ type sheet struct {
 	sentences []mention // they cover the text, and hold the senses of their words
 	sense     sense     // of the whole
 	common    int       // how many words showed that the language is listed
+	terse     bool      // it is no longer than a text message or two
 	links     []parse.Link
 	emphasis  []parse.Span
 	quotes    []parse.Span
@@ -41,6 +42,7 @@ func newSheet(p *parse.Page) *sheet {
 	}
 	masked, bare := maskAddresses(s.raw)
 	s.text, s.shifts = tidy(masked)
+	s.terse = len(s.text) < 1000 && utf8.RuneCountInString(s.text) <= 320
 	s.mentions = vocabulary().mentions(s.text)
 	s.splitSentences()
 	all := len(s.mentions)
@@ -162,9 +164,9 @@ func (s *sheet) sentenceAt(i int) int {
 // clauseStart returns where the clause that holds offset i begins.
 func (s *sheet) clauseStart(i int) int {
 	start := s.sentences[s.sentenceAt(i)].start
-	for _, comma := range [...]string{", ", "，"} {
+	for _, comma := range [...]string{", ", "，", "،"} {
 		if clause := s.text[start:i]; strings.Contains(clause, comma) { // far quicker than searching backwards in vain
-			start += strings.LastIndex(clause, comma) + 1
+			start += strings.LastIndex(clause, comma) + len(comma)
 		}
 	}
 	return start

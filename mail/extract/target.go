@@ -13,7 +13,7 @@ const maxNesting = 3
 
 var (
 	secretEndings = []string{"token", "token_hash", "secret", "code", "key", "ticket", "otp", "nonce", "signature"}
-	publicCodes   = []string{"promo", "coupon", "discount", "country", "lang", "zip", "ref", "track"}
+	publicCodes   = []string{"promo", "coupon", "discount", "country", "lang", "zip", "ref", "track", "sort", "locale"}
 	destinations  = []string{"url", "u", "q", "link", "target", "dest"}
 	fileTypes     = []string{".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".zip", ".csv", ".ics"}
 )
@@ -29,11 +29,13 @@ const (
 
 // A target is what a URL tells about itself.
 type target struct {
-	host  string
-	sense sense // of the words in its path and query
-	key   key
-	file  bool // it is a picture or a download
-	home  bool // it is a site's front page
+	host   string
+	sense  sense // of the words in its path and query
+	key    key
+	secret string // the first value that it calls a token or a code
+	file   bool   // it is a picture or a download
+	postal bool   // its words speak of a mail address
+	home   bool   // it is a site's front page
 }
 
 // readTarget reads an http or https URL.
@@ -76,7 +78,9 @@ func (t *target) read(rest string, depth int) {
 		}
 	}
 	t.file = slices.Contains(fileTypes, strings.ToLower(path.Ext(route)))
-	t.sense |= senseOf(vocabulary().mentions(string(t.readParameters(words, query, depth))))
+	said := string(t.readParameters(words, query, depth))
+	t.sense |= senseOf(vocabulary().mentions(said))
+	t.postal = t.postal || strings.Contains(strings.ToLower(said), "mail")
 }
 
 // readParameters notes the keys in a query, and appends its words.
@@ -94,8 +98,11 @@ func (t *target) readParameters(words []byte, query string, depth int) []byte {
 			continue
 		case value != "" && secretName(lower):
 			t.key = keyNamed
+			t.secret = cmp.Or(t.secret, value)
 		case lower == "action" || lower == "mode" || lower == "type":
 			words = appendWords(words, value)
+		case strings.HasSuffix(lower, "id") && runEnd(value, 0, digit) == len(value):
+			// A serial number is no secret.
 		case opaque(cmp.Or(value, name)):
 			t.key = max(t.key, keyOpaque)
 		}
@@ -158,7 +165,7 @@ func (t target) points() (points float64) {
 		points -= 2
 	case t.sense.has(saysPurpose) && t.key != keyNone:
 		points += 2
-	case t.sense.has(saysVerify | saysConfirm | saysInvite):
+	case t.sense.has(saysConsent):
 		points++
 	case t.sense.has(saysPurpose):
 		points -= 2 // the sign-in or "forgot password" form that anyone can open

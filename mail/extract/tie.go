@@ -19,6 +19,9 @@ func (w *weigher) tieUp(p *spot) {
 	next := sort.Search(len(w.phrases), func(i int) bool { return w.phrases[i].end > p.start })
 	for i := next - 1; i >= max(0, next-3); i-- {
 		name := w.phrases[i]
+		if name.sense.has(saysOld) && p.sentence > name.sentence+1 {
+			continue // "Your old code has expired. Here is another:"
+		}
 		tie := w.sheet.tieAfter(name, p)
 		if tie > 0 && p.name.grade == gradePlain && !p.name.sense.has(saysOther) {
 			// In "Your sign-in code is below. Enter the code:" both phrases name one thing.
@@ -51,7 +54,7 @@ func (s *sheet) tieAfter(name phrase, p *spot) float64 {
 		case s.blank(name.end, p.start), p.unlikeProse() && s.adjacent(name.end, p.start),
 			p.announced && s.lettersBetween(name.end, p.start, 16) < 16:
 			return tieDirect
-		case p.announced, p.emphasised, p.closes && (p.shape == shapeUsual || s.adjacent(name.end, p.start)):
+		case p.announced, p.emphasised, p.closes && (p.shape == shapeUsual || p.shape == shapeRandom && p.unlikeProse() || s.adjacent(name.end, p.start)):
 			return tieNear
 		case p.shape != shapeUsual && s.clauseStart(p.start) > name.end: // "never share the code, or call 7726"
 			return 0
@@ -99,52 +102,4 @@ func (s *sheet) tieBefore(name phrase, p *spot) float64 {
 		return tieNear
 	}
 	return tieLoose
-}
-
-// implied returns what stands in for a phrase where no noun names the token:
-// "Enter 4821 to sign in", the subject, or the look of a mail in a language
-// that is not listed.
-func (w *weigher) implied(p *spot) (grade, float64) {
-	if p.shape <= shapeOdd {
-		return gradeForeign, 0
-	}
-	said := w.sheet.around(p.sentence, p.sentence)
-	if p.alone() {
-		said = w.sheet.around(p.sentence-2, p.sentence)
-	}
-	next := w.sheet.around(p.sentence, p.sentence+2)
-	// "Use the button below" speaks of no code.
-	linking := func(said sense) bool { return said.has(saysLink) && len(w.body.links) > 0 }
-	setOff := p.alone() || p.announced && p.closes
-	guessing := w.unlisted && (!w.linked || p.alone() && p.striking())
-	purposeful := said.has(saysAuth|saysSecure|saysConfirm|saysExpiry) || w.subject.sense.has(saysAuth) || w.heading >= gradeLikely ||
-		w.terse && p.ordered && p.shape == shapeUsual && !w.sense.has(saysOther)
-	switch {
-	case purposeful && (p.ordered || setOff && said.has(saysEnter) && !linking(said)):
-		return gradeLikely, tieNear
-	case setOff && p.shape == shapeUsual && said.has(saysVerify) && !said.has(saysOther):
-		return gradePlain, tieNear
-	case p.shape == shapeUsual && (p.opens || p.announced) && next.has(saysExpiry) && next.has(saysIgnore):
-		return gradePlain, tieNear
-	case guessing && (setOff && p.shape == shapeUsual || p.alone() && (p.emphasised || p.announced)), w.onlyFooterListed(p):
-		return gradePlain, tieNear
-	case p.alone() && w.heading == gradePlain && p.shape == shapeUsual && w.terse:
-		return gradePlain, tieNear
-	case p.alone() && w.heading != gradeForeign && (p.striking() || p.sentence < 4):
-		return w.heading, tieLoose
-	case p.alone() && p.striking() && w.sense.has(saysAuth) && w.sense.has(saysOneTime) && !linking(w.sense):
-		return gradeLikely, tieLoose
-	case guessing && (p.alone() || p.shape == shapeUsual):
-		return gradePlain, tieLoose
-	}
-	return gradeForeign, 0
-}
-
-// onlyFooterListed reports whether a token is displayed like a code under words
-// that the table lacks, in a mail whose small print alone is in a listed language.
-func (w *weigher) onlyFooterListed(p *spot) bool {
-	const sentenceLetters = 30
-	return w.modest && p.alone() && p.emphasised && p.shape == shapeUsual &&
-		!(w.subject.sense | w.sheet.around(0, p.sentence+1)).has(saysCommon|saysOther) &&
-		w.sheet.lettersBetween(0, p.start, sentenceLetters) == sentenceLetters
 }
