@@ -63,7 +63,7 @@ func receiveSamples(t *testing.T, set string) (samples []sample) {
 	if err := json.Unmarshal(readFile(t, filepath.Join(dir, set, "expected.json")), &wants); err != nil {
 		t.Fatal(err)
 	}
-	srv := st.Start(t)
+	srv := st.Start(t, st.Throwaway) // which has no quotas
 	agent := srv.Signup("scorer")
 	for name, want := range wants {
 		raw := readFile(t, filepath.Join(dir, set, name))

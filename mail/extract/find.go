@@ -91,20 +91,6 @@ func Find(m *parse.Message) Extracted {
 	return found
 }
 
-// isReply reports whether the subject marks the mail as an answer. In-Reply-To
-// would not do, since forwards carry it too.
-func isReply(m *parse.Message) bool {
-	prefix, _, _ := strings.Cut(subjectOf(m), ":")
-	return slices.Contains([]string{"re", "aw", "sv", "antw", "odp", "res", "r"}, strings.ToLower(strings.TrimSpace(prefix)))
-}
-
-func subjectOf(m *parse.Message) string {
-	if m.Subject == nil {
-		return ""
-	}
-	return *m.Subject
-}
-
 // readParts reads the page that a person would see, and turns to the plain part
 // for what the page lacks.
 func readParts(m *parse.Message) Extracted {

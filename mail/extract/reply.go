@@ -30,21 +30,6 @@ func Reply(m *parse.Message) string {
 	return whole
 }
 
-// isForward reads the subject's first prefix, past the tags that lists and
-// gateways put before it: "[team] Fwd:", "EXTERNAL: FW:", "[Fwd: Menu]".
-func isForward(m *parse.Message) bool {
-	subject := strings.ToLower(strings.ReplaceAll(subjectOf(m), "：", ":"))
-	for prefix := range strings.SplitAfterSeq(subject, ":") {
-		prefix, labels := strings.CutSuffix(prefix[strings.LastIndexAny(prefix, "[]")+1:], ":")
-		if prefix = strings.TrimSpace(prefix); !strings.HasPrefix(prefix, "ext") {
-			// "VS" answers in Finnish, and forwards where a subject is an "Emne".
-			forwards := forwardPrefixes[prefix] || prefix == "vs" && strings.Contains(m.Text, "\nEmne:")
-			return labels && forwards || strings.HasSuffix(subject, "(fwd)") && !isReply(m)
-		}
-	}
-	return false
-}
-
 // htmlHistoryMark returns the line with which the HTML's own markup says that
 // history begins, as withoutTargets writes it. It needs no knowledge of the language.
 func htmlHistoryMark(m *parse.Message) string {

@@ -139,6 +139,14 @@ func TestReplyKeepsWhatIsNotHistory(t *testing.T) {
 	}
 }
 
+func TestAReplyIsKnownByItsSubjectBehindTagsAndInOtherScripts(t *testing.T) {
+	for _, subject := range []string{"Re: Lunch", "[team] Re: Lunch", "EXTERNAL: RE: Lunch", "回复：Lunch", "ΑΠ: Lunch"} {
+		if got := Reply(textMail(subject, "text/plain", "> Lunch?\n\nYes.\n")); got != "Yes." {
+			t.Errorf("%s: got %q", subject, got)
+		}
+	}
+}
+
 func TestReplyInHTML(t *testing.T) {
 	const ada = `<a href="mailto:ada@example.org">Ada</a>`
 	for name, history := range map[string]string{

@@ -48,6 +48,10 @@ var forwardTitles = commaSet(`forwarded message, begin forwarded message, weiter
 	treść przekazanej wiadomości, início da mensagem reencaminhada, iletilen ileti, iletilmiş mesaj,
 	thư đã chuyển tiếp, pesan terusan, 转发的邮件, 转发邮件, 已转发邮件, 轉寄的郵件, 轉寄郵件, 転送メッセージ, 転送されたメッセージ, 전달된 메시지`)
 
+// replyPrefixes begin the subject of an answer.
+var replyPrefixes = commaSet(`re, r, aw, sv, antw, odp, res, rif, ynt, atb, vá, απ, σχετ, отв, ответ, відповідь, השב, رد, پاسخ,
+	回复, 答复, 回覆, 答覆, 返信, 답장, 회신, ตอบกลับ, trả lời, bls`)
+
 // forwardPrefixes begin the subject of a forward.
 var forwardPrefixes = commaSet(`fwd, fw, wg, tr, rv, enc, i, doorst, vb, vl, pd, továbbítás, ilt, πρθ, пересл, הועבר,
 	videresend, redir., إعادة توجيه, 转发, 轉寄, 転送, 전달`)
