@@ -1,8 +1,7 @@
 package account
 
 import (
-	"strings"
-
+	"example.com/cubby/internal/clip"
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/store"
@@ -15,7 +14,7 @@ const maxTokensPerPerson = 100
 
 // StartSession signs p in, and returns the secret for their cookie.
 func StartSession(tx *store.Tx, p Person, browser string) string {
-	label := strings.ToValidUTF8(browser[:min(len(browser), 200)], "")
+	label := clip.Bytes(browser, 200)
 	return Issue(tx, Credential{Kind: Session, Subject: p.Subject(), Label: label, Expires: tx.Now().Add(SessionLife)})
 }
 

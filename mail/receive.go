@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/cubby/account"
+	"example.com/cubby/internal/clip"
 	"example.com/cubby/mail/extract"
 	"example.com/cubby/mail/parse"
 	"example.com/cubby/mail/verify"
@@ -118,21 +119,19 @@ func describe(m *parse.Message, in Arrival, sender verify.Result, size int) reco
 	r := record{
 		Size: int64(size), Snippet: m.Snippet(), Attachments: len(m.Attachments),
 		Risk: extract.Risk(m).InjectionRisk, Trust: sender.Trust, Auth: Auth{sender.SPF, sender.DKIM, sender.DMARC},
-		Envelope: Envelope{From: clip(in.From, maxAddress), Helo: clip(in.Helo, maxAddress), RemoteIP: in.RemoteIP.String(), TLS: in.TLS},
+		Envelope: Envelope{From: clip.Bytes(in.From, maxAddress), Helo: clip.Bytes(in.Helo, maxAddress), RemoteIP: in.RemoteIP.String(), TLS: in.TLS},
 	}
 	if len(m.From) > 0 && len(m.From[0].Address) <= maxListedText { // a clipped address would be someone else's
-		r.From, r.FromName = m.From[0].Address, clip(m.From[0].Name, maxListedText)
+		r.From, r.FromName = m.From[0].Address, clip.Bytes(m.From[0].Name, maxListedText)
 	}
 	for _, to := range m.To[:min(len(m.To), maxListedTo)] {
-		r.To = append(r.To, clip(to.Address, maxAddress))
+		r.To = append(r.To, clip.Bytes(to.Address, maxAddress))
 	}
 	if m.Subject != nil {
-		r.Subject = new(clip(*m.Subject, maxListedText))
+		r.Subject = new(clip.Bytes(*m.Subject, maxListedText))
 	}
 	return r
 }
-
-func clip(s string, limit int) string { return strings.ToValidUTF8(s[:min(len(s), limit)], "") }
 
 func bare(list []parse.Address) []string {
 	out := make([]string, len(list))
@@ -196,7 +195,7 @@ func (d *delivery) commit(tx *store.Tx) (stored int, err error) {
 func (d *delivery) refusal(to string, err error) Refusal {
 	r := newRefusal(d.in, to, err)
 	if d.template.From != "" {
-		r.From = clip(d.template.From, maxAddress)
+		r.From = clip.Bytes(d.template.From, maxAddress)
 	}
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"example.com/cubby/account"
+	"example.com/cubby/internal/clip"
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/store"
 )
@@ -46,7 +47,7 @@ const (
 var refusals = store.NewTable[Refusal]("mail.refusals") // account or wholeServer, number
 
 func newRefusal(in Arrival, to string, err error) Refusal {
-	r := Refusal{From: clip(in.From, maxAddress), To: clip(to, maxAddress)}
+	r := Refusal{From: clip.Bytes(in.From, maxAddress), To: clip.Bytes(to, maxAddress)}
 	if why, ok := errors.AsType[*Rejection](err); ok {
 		r.Code, r.Reason = why.Code, why.Reason
 	}

@@ -79,18 +79,6 @@ func Verify(ctx context.Context, path string, progress Progress) (sealed bool, e
 	return false, fmt.Errorf("%s %w (%w)", path, ErrDamaged, err)
 }
 
-// reading runs fn on the file at path, and turns the panics of damage into errors.
-func reading(path string, fn func(*bbolt.Tx) error) error {
-	return firstLine(contain(func() error {
-		bolt, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockPatience})
-		if err != nil {
-			return err
-		}
-		defer bolt.Close()
-		return bolt.View(fn)
-	}))
-}
-
 func checkSeal(ctx context.Context, f *os.File, size int64, lastTx uint64, progress Progress) (bool, error) {
 	if size%sector == 0 {
 		return false, nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime/debug"
 
 	"go.etcd.io/bbolt"
 	berrors "go.etcd.io/bbolt/errors"
@@ -53,18 +52,7 @@ func inspect(path string, latest int) (format int, err error) {
 		return 0, fmt.Errorf("%s is a folder: name a file in it with --data", path)
 	}
 
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if p := recover(); p != nil {
-			err = explain(path, fmt.Errorf("%v", p))
-		}
-	}()
-	bolt, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockPatience})
-	if err != nil {
-		return 0, explain(path, err)
-	}
-	defer bolt.Close()
-	err = bolt.View(func(btx *bbolt.Tx) (err error) {
+	err = reading(path, func(btx *bbolt.Tx) (err error) {
 		format, err = readFormat(btx, info.Size())
 		return err
 	})
@@ -76,6 +64,18 @@ func inspect(path string, latest int) (format int, err error) {
 			path, ErrTooNew, format, latest)
 	}
 	return format, nil
+}
+
+// reading runs fn on the file at path, and turns the panics of damage into errors.
+func reading(path string, fn func(*bbolt.Tx) error) error {
+	return firstLine(contain(func() error {
+		bolt, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockPatience})
+		if err != nil {
+			return err
+		}
+		defer bolt.Close()
+		return bolt.View(fn)
+	}))
 }
 
 func readFormat(btx *bbolt.Tx, size int64) (int, error) {

@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"golang.org/x/net/idna"
+
+	"example.com/cubby/internal/clip"
 )
 
 // These limits, in bytes, keep each line of a header under the 998 of RFC 5322.
@@ -52,7 +54,7 @@ func ReplySubject(original string) string {
 	if !strings.HasPrefix(strings.ToLower(subject), "re:") {
 		subject = "Re: " + subject
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(subject[:min(len(subject), maxLine)], ""))
+	return strings.TrimSpace(clip.Bytes(subject, maxLine))
 }
 
 // ParseAddress reads "ada@example.com" or "Ada <ada@example.com>". The domain

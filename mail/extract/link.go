@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"example.com/cubby/internal/clip"
 	"example.com/cubby/mail/parse"
 )
 
@@ -73,7 +74,7 @@ func (l *lead) outranks(earlier *lead) bool {
 func (s *sheet) listLinks() ([]Link, map[string]target) {
 	listed, index, targets := []Link{}, map[string]int{}, map[string]target{}
 	for _, link := range s.links {
-		text := shorten(link.Text, maxLinkText)
+		text := clip.Bytes(link.Text, maxLinkText)
 		if i, seen := index[link.URL]; seen {
 			listed[i].Text = cmp.Or(listed[i].Text, text)
 		} else if t, ok := readTarget(link.URL); ok {
@@ -84,17 +85,12 @@ func (s *sheet) listLinks() ([]Link, map[string]target) {
 	return listed, targets
 }
 
-// shorten cuts text to at most limit bytes, between characters.
-func shorten(text string, limit int) string {
-	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
-}
-
 // weighLink fills in what is said about the body's nth link, and scores it.
 func (r *reading) weighLink(n int, l *lead) float64 {
 	s := r.body
 	label := s.within(l.Start, l.End)
 	if l.Start == l.End { // an image, which speaks through its description
-		description, _ := tidy(shorten(l.Text, maxLinkText))
+		description, _ := tidy(clip.Bytes(l.Text, maxLinkText))
 		label = vocabulary().mentions(description)
 	}
 	l.label = senseOf(label)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"example.com/cubby/internal/clip"
 	"example.com/cubby/mail/parse"
 )
 
@@ -43,7 +44,7 @@ func newReading(m *parse.Message, body *parse.Page) *reading {
 	r := &reading{subject: newSheet(&parse.Page{Text: subjectOf(m)}), body: newSheet(body)}
 	r.sense = r.subject.sense | r.body.sense
 	if len(m.From) > 0 {
-		r.sender = strings.ToLower(shorten(m.From[0].Name+" "+m.From[0].Address, 200))
+		r.sender = strings.ToLower(clip.Bytes(m.From[0].Name+" "+m.From[0].Address, 200))
 	}
 	for _, p := range r.subject.phrases() {
 		r.heading = max(r.heading, p.grade)

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/cubby/internal/clip"
 )
 
 const snippetLength = 160
@@ -45,7 +47,7 @@ func snippet(text string) string {
 		}
 	}
 	if len(line) == 0 { // a mail that is only a link
-		return printable(strings.ToValidUTF8(firstLink[:min(len(firstLink), snippetLength)], ""))
+		return printable(clip.Bytes(firstLink, snippetLength))
 	}
 	return string(line)
 }

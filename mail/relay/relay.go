@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/emersion/go-smtp"
+
+	"example.com/cubby/internal/clip"
 )
 
 const (
@@ -147,7 +149,7 @@ func (r *Relay) explain(ctx context.Context, err error) *Failure {
 		f.Reason = "The connection to the relay failed: " + err.Error()
 	}
 	f.Reason = strings.Join(strings.Fields(r.redact(f.Reason)), " ")
-	f.Reason = strings.ToValidUTF8(f.Reason[:min(len(f.Reason), maxReason)], "")
+	f.Reason = clip.Bytes(f.Reason, maxReason)
 	return &f
 }
 

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -163,12 +162,6 @@ func (c *call) decode(in any) (err error) {
 		return err
 	}
 	return edge.DecodeJSON(c.body, in, !c.lenient)
-}
-
-// gaveNull reports whether the body has this field as null, which decodes as if it were left out.
-func (c *call) gaveNull(field string) bool {
-	var given map[string]json.RawMessage
-	return json.Unmarshal(c.body, &given) == nil && string(given[field]) == "null"
 }
 
 func missing(field string) error { return refusal.Invalid("%q is missing.", field) }

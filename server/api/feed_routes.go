@@ -1,7 +1,6 @@
 package api
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 
@@ -75,10 +74,7 @@ func (h hookRoutes) get(c *call, _ none) (lifecycle.WebhookInfo, error) {
 }
 
 func (h hookRoutes) set(c *call, req lifecycle.WebhookRequest) (lifecycle.WebhookInfo, error) {
-	var given struct {
-		Auth json.RawMessage `json:"auth"` // unlike a pointer, it tells null from nothing
-	}
-	req.KeepAuth = edge.DecodeJSON(c.body, &given, false) == nil && given.Auth == nil
+	req.KeepAuth = !edge.HasNull(c.body, "auth")
 	return h.api.Feeds.SetWebhook(c.by, h.whose(c), req)
 }
 

@@ -52,7 +52,7 @@ func (a *API) getInbox(c *call, _ none) (mail.Inbox, error) {
 }
 
 func (a *API) configureInbox(c *call, change mail.InboxSettings) (mail.Inbox, error) {
-	if c.gaveNull("display_name") { // which is how an inbox shows that it has none
+	if edge.HasNull(c.body, "display_name") { // which is how an inbox shows that it has none
 		change.DisplayName = new("")
 	}
 	return a.Mail.ConfigureInbox(c.by, c.param("inbox"), change)
@@ -119,7 +119,7 @@ type deletedCount struct {
 }
 
 func (a *API) deleteMatching(c *call, req mail.DeleteRequest) (out deletedCount, err error) {
-	if c.gaveNull("unread") {
+	if edge.HasNull(c.body, "unread") {
 		return out, refusal.Invalid(`"unread" is null.`).Fixing("Give it a value, or leave it out.")
 	}
 	out.Deleted, err = a.Mail.DeleteMatching(c.ctx(), c.by, req)

@@ -142,6 +142,7 @@ func TestDeletingManyNeedsToBeToldWhich(t *testing.T) {
 	}
 	for _, body := range []any{"", st.JSON{}, st.JSON{"all": false}, st.JSON{"all": true, "form": "x"},
 		st.JSON{"sent": false}, st.JSON{"sent": true, "all": false}, st.JSON{"inbox": agent.Address, "unread": nil},
+		"\ufeff" + `{"all": true, "unread": null}`,
 		st.JSON{"inbox": agent.Address, "from": ""}, st.JSON{"inbox": agent.Address, "from": nil}, st.JSON{"inbox": "", "all": true}} {
 		agent.Do("POST /v1/messages/delete", body).Refused(400, "invalid_request")
 	}

@@ -18,7 +18,7 @@ import (
 // DecodeJSON reads a JSON object into the struct at v. When strict, it refuses
 // a field that the struct lacks.
 func DecodeJSON(body []byte, v any, strict bool) error {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	body = trim(body)
 	if len(body) == 0 || body[0] != '{' {
 		return refusal.InvalidJSON
 	}
@@ -43,6 +43,15 @@ func DecodeJSON(body []byte, v any, strict bool) error {
 	}
 	return nil
 }
+
+// HasNull reports whether a JSON object has this field as null, which decodes as if it were left out.
+func HasNull(body []byte, field string) bool {
+	var given map[string]json.RawMessage
+	return json.Unmarshal(trim(body), &given) == nil && string(given[field]) == "null"
+}
+
+// trim drops what editors on Windows, and shells, put around JSON.
+func trim(body []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))) }
 
 // DecodeQuery reads a URL's parameters into the struct at v, by its JSON
 // names. When strict, it refuses one that is unknown, repeated or empty.
