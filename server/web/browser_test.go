@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
 
 	"example.com/cubby/internal/need"
@@ -109,7 +110,18 @@ func (b *tab) seeNo(text string) {
 // click clicks the control with these words: if there are several, the one nearest to a text.
 func (b *tab) click(words string, near ...string) {
 	b.t.Helper()
-	at := await[[2]float64](b, `(words, near) => {
+	b.clickAt(b.find(words, near...))
+}
+
+func (b *tab) clickAt(at [2]float64) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// find returns where [tab.click] would click, once the control takes clicks.
+func (b *tab) find(words string, near ...string) [2]float64 {
+	b.t.Helper()
+	return await[[2]float64](b, `(words, near) => {
 		const named = [...document.querySelectorAll("a, button, summary, label")].filter((e) =>
 			e.checkVisibility() && (e.ariaLabel ?? e.innerText).trim().split("\n")[0].trim() === words);
 		for (let scopes = named; scopes.some(Boolean); scopes = scopes.map((e) => e?.parentElement)) {
@@ -117,10 +129,10 @@ func (b *tab) click(words string, near ...string) {
 			if (!control) continue;
 			control.scrollIntoView({ block: "center" });
 			const box = control.getClientRects()[0];
-			return [box.x + Math.min(box.width / 2, 20), box.y + box.height / 2];
+			const at = [box.x + Math.min(box.width / 2, 20), box.y + box.height / 2];
+			return getComputedStyle(control).pointerEvents === "none" ? null : at;
 		}
 	}`, words, strings.Join(near, ""))
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
 const byLabel = `[...document.querySelectorAll("input, textarea")].find((e) =>
@@ -136,6 +148,23 @@ func (b *tab) fill(label, text string) {
 func (b *tab) wantField(label, text string) {
 	b.t.Helper()
 	await[bool](b, `(label, text) => `+byLabel+`?.value === text || null`, label, text)
+}
+
+// inSight waits until what the selector finds is wholly on the screen.
+func (b *tab) inSight(selector string) {
+	b.t.Helper()
+	await[bool](b, `selector => {
+		const box = document.querySelector(selector)?.getBoundingClientRect();
+		return box?.height > 0 && box.top >= 0 && box.bottom <= innerHeight || null;
+	}`, selector)
+}
+
+// call sends a command that chromedp has no action for.
+func call[P, R any](b *tab, command cdp.Command[P, R], params P) {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, command, params); err != nil {
+		b.t.Fatal(err)
+	}
 }
 
 // snippet returns the first text that the page offers to copy.

@@ -138,9 +138,7 @@ func (b *tab) paints(c color.RGBA) bool {
 
 func (b *tab) paste(label string) {
 	b.fill(label, "")
-	if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}}); err != nil {
-		b.t.Fatal(err)
-	}
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}})
 }
 
 func TestSupervisingABotFromAPhone(t *testing.T) {
@@ -280,9 +278,7 @@ func TestManyTabsStayLiveUntilSignOut(t *testing.T) {
 		tabs = append(tabs, b)
 	}
 	for _, b := range tabs {
-		if _, err := chromedp.Call(b.ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}); err != nil {
-			t.Fatal(err)
-		}
+		call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	}
 	srv.UntilWatched(mail.Topic(agent.OrgID), len(tabs))
 	srv.Deliver(servertest.Letter("eve@example.org", "For every tab", "Hello."), agent.Address)
