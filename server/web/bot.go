@@ -117,8 +117,6 @@ func (s *site) setDisabled(disabled bool) func(*request) error {
 }
 
 func (s *site) deleteBot(r *request) error {
-	if r.PathValue("bot") != "" {
-		r.next = "/bots"
-	}
-	return only(s.Parleys.DeleteBot(r.Context(), r.by, r.item()))
+	r.next = "/bots"
+	return only(s.Parleys.DeleteBot(r.Context(), r.by, r.PathValue("bot")))
 }

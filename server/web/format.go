@@ -11,10 +11,12 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"example.com/cubby/account"
 	"example.com/cubby/config"
 	"example.com/cubby/internal/clock"
+	"example.com/cubby/mail"
 	"example.com/cubby/parley"
 )
 
@@ -39,6 +41,8 @@ var funcs = template.FuncMap{
 	"lines":       func(list []string) string { return strings.Join(list, "\n") },
 	"minPassword": func() int { return account.MinPassword },
 	"number":      number,
+	"sender":      sender,
+	"subject":     subject,
 	"size":        size,
 	"when":        when,
 }
@@ -124,11 +128,17 @@ var tones = map[string]string{
 	"disabled": "bad", "expired": "bad", "fail": "bad", "failed": "bad", "high": "bad", "suspended": "bad", "unhealthy": "bad",
 }
 
-// title capitalises one of our own words.
-func title(word any) string {
-	s := fmt.Sprint(word)
-	return strings.ToUpper(s[:min(1, len(s))]) + s[min(1, len(s)):]
+// title capitalises our own words.
+func title(words any) string {
+	s := fmt.Sprint(words)
+	_, n := utf8.DecodeRuneInString(s)
+	return strings.ToUpper(s[:n]) + s[n:]
 }
+
+// sender names whom a mail is from.
+func sender(m mail.Summary) string { return cmp.Or(text(m.FromName), text(m.From), "(no sender)") }
+
+func subject(m mail.Summary) string { return cmp.Or(text(m.Subject), "(no subject)") }
 
 // text returns what s points to, if it is more than white space.
 func text(s *string) string {

@@ -1,8 +1,10 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -57,15 +59,16 @@ func TestThrowawayLoginLink(t *testing.T) {
 	srv := servertest.Start(t, servertest.Throwaway)
 	v := stranger(srv)
 	v.get(srv.Ready.LoginURL).leadsTo("/")
-	for n := range 51 {
-		srv.Deliver(servertest.Letter("app@example.org", "Welcome", "Hello."), strings.Repeat("x", n+1)+"@any.example")
+	for n := range 101 {
+		srv.Deliver(servertest.Letter("app@example.org", "Welcome", "Hello."), fmt.Sprintf("user%d@any.example", n))
 	}
 	inboxes := v.get("/").shows("Welcome").find(`href="(/accounts/org_\w+)"`) + "/inboxes"
-	first := v.get(inboxes)
-	both := string(first.Body) + string(v.get(first.find(`href="([^"]+)" rel="next"`)).Body)
-	if n := strings.Count(both, "@any.example</a>"); n != 51 {
-		t.Errorf("the two pages list %d inboxes", n)
+	pages := v.everyPage(inboxes)
+	if n := strings.Count(pages, "@any.example</a>"); n != 101 {
+		t.Errorf("the pages list %d inboxes", n)
 	}
+	links := regexp.MustCompile(`/accounts/\w+\?inbox=\w+`).FindAllString(pages, -1)
+	v.get(links[len(links)-1]).shows("selected>user100@any.example") // though the search form lists only so many
 }
 
 func TestProfileForms(t *testing.T) {
@@ -166,6 +169,44 @@ func TestParleyForms(t *testing.T) {
 	v.confirm(settings, "parley.delete").shows("in no parley")
 }
 
+func TestARefusalOutlastsItsForm(t *testing.T) {
+	srv := servertest.Start(t)
+	ada := srv.AddPerson("ada")
+	ada.AddParley("crew")
+	chat := "/parleys/crew/c/" + ada.AddBot("sunny", "crew").Send("crew", "Hello", "@ada").ConvKey
+	ada.Do("DELETE /v1/parleys/crew/members/sunny", nil).OK()
+	v := signedIn(ada)
+	for _, page := range []string{"/parleys/crew", chat} {
+		v.post(page, "do", "send", "to", "sunny", "text", "Too late").shows(`role="alert"`, ">Too late</textarea>")
+	}
+
+	agent, reader := ada.Claim(srv.Signup("atlas")), signedIn(srv.AddPerson("grace"))
+	v.submit("/accounts/"+agent.OrgID+"/settings", "account.readers", "readers", "@grace")
+	reader.post("/accounts/"+agent.OrgID+"/inboxes", "do", "inbox.save", "item", agent.Inbox.ID).status(http.StatusForbidden).shows(`role="alert"`)
+}
+
+func TestRefusalsAreWordedForPeople(t *testing.T) {
+	srv := servertest.Start(t, func(cfg *config.Config) { cfg.Claimed.Inboxes = 1 })
+	ada := srv.AddPerson("ada")
+	ada.AddParley("crew")
+	ada.AddBot("sunny", "crew")
+	v, inboxes := signedIn(ada), "/accounts/"+ada.Claim(srv.Signup("atlas")).OrgID+"/inboxes"
+	for want, form := range map[string][]string{
+		`^Parley name "crew" is already taken\. Try "crew-\w+"\.$`: {"/parleys", "name", "crew"},
+		`^Invalid parley name "My Crew": .* Try "my-crew"\.$`:      {"/parleys", "name", "My Crew"},
+		`^The name "admin" is reserved: [^.]+\.( Try "[^"]+"\.)?$`: {inboxes, "do", "inbox.create", "name", "admin"},
+		`^The account has as many inboxes as it may \(1\)\.$`:      {inboxes, "do", "inbox.create"},
+		`^The loop limit field must be 0 to \d+\.$`:                {"/parleys/crew/settings", "do", "parley.save", "loop_limit", "-1", "loop_window_min", "5", "bot_rate_per_min", "1"},
+		`^sunny has already been approved\.$`:                      {"/", "do", "join.reject", "parley", "crew", "item", "sunny"},
+		`^No URL has been set\.$`:                                  {"/bots/sunny", "do", "webhook.verify"},
+		`^There is no person "@nobody"\. Check the handle`:         {"/parleys/crew/members", "do", "member.add", "handle", "nobody"},
+	} {
+		if got := v.post(form[0], form[1:]...).find(`class="problem".*?<span>(.*?)</span>`); !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%v is told %q", form, got)
+		}
+	}
+}
+
 func TestAHeldMessageIsShownWhole(t *testing.T) {
 	srv := servertest.Start(t)
 	ada := srv.AddPerson("ada")
@@ -189,10 +230,13 @@ func TestBotForms(t *testing.T) {
 	v, agent, bot := signedIn(ada), ada.Claim(srv.Signup("atlas")), ada.AddBot("sunny")
 	const page = "/bots/sunny"
 
-	srv.NewBot("squatter").Register(ada.Email).OK()
+	fingerprint := servertest.As[parley.BotInfo](srv.NewBot("squatter").Register(ada.Email)).Fingerprint
 	v.post("/bots", "do", "bot.claim", "item", "squatter", "fingerprint", "SHA256:another").status(http.StatusConflict)
-	v.confirm("/bots", "bot.dismiss", "item", "squatter").lacks("squatter")
+	v.confirm("/bots", "bot.dismiss", "item", "squatter", "fingerprint", fingerprint).lacks("squatter")
+	claimed := servertest.As[parley.BotInfo](ada.Get("/v1/bots/sunny")) // as from a page left open since before
+	v.post("/bots", "do", "bot.dismiss", "item", "sunny", "fingerprint", claimed.Fingerprint, "confirmed", "yes").status(http.StatusNotFound).shows("no longer waits")
 
+	v.post(page, "do", "bot.link", "account", "org_gone", "mail_events", "on").status(http.StatusNotFound).shows(`name="mail_events" checked`)
 	v.submit(page, "bot.link", "account", agent.OrgID)
 	bot.Get("/v1/inboxes").OK()
 	v.submit(page, "bot.link", "account", "")
@@ -208,7 +252,7 @@ func TestBotForms(t *testing.T) {
 	renewed := srv.NewBot("sunny")
 	v.confirm(page, "bot.key", "public_key", renewed.PublicKey())
 	renewed.Get("/v1/me").OK()
-	v.confirm(page, "bot.delete", "item", "sunny").shows("No bots yet")
+	v.confirm(page, "bot.delete").shows("No bots yet")
 }
 
 func TestAnUnhealthyWebhookNeedsItsOwner(t *testing.T) {
@@ -218,6 +262,9 @@ func TestAnUnhealthyWebhookNeedsItsOwner(t *testing.T) {
 	settings := "/accounts/" + agent.OrgID + "/settings"
 	v.submit(settings, "account.events", "mail_events", "on")
 	v.submit(settings, "webhook.set", "url", receiver.URL).shows(">Pending<", "Verify")
+	receiver.Answer(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	v.post(settings, "do", "webhook.verify", "mode", "any_2xx").status(http.StatusBadRequest).shows(`value="any_2xx" checked`)
+	receiver.Answer(nil)
 	v.submit(settings, "webhook.verify").shows(">Active<")
 
 	receiver.Answer(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })

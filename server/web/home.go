@@ -1,7 +1,10 @@
 package web
 
 import (
+	"slices"
+
 	"example.com/cubby/account"
+	"example.com/cubby/internal/refusal"
 	"example.com/cubby/mail"
 	"example.com/cubby/parley"
 	"example.com/cubby/server/lifecycle"
@@ -51,7 +54,7 @@ func (s *site) homePage(r *request) (view, error) {
 		desk
 		Mail mailList
 	}{d, list}
-	return view{template: "home", section: "home", Title: "Home", Data: data, Topics: append(list.topics, sidebarTopics(r)...)}, err
+	return view{template: "home", section: "home", Title: "Home", Data: data, Topics: list.topics}, err
 }
 
 // settleActions decide what waits for a person. Several pages offer them.
@@ -60,7 +63,7 @@ func (s *site) settleActions() []action {
 		{name: "bot.claim", done: "Claimed. The bot can now ask to join parleys.", do: func(r *request) error {
 			return only(s.Parleys.Claim(r.by, r.item(), r.field("fingerprint")))
 		}},
-		{name: "bot.dismiss", done: "Dismissed.", do: s.deleteBot, confirm: &question{
+		{name: "bot.dismiss", done: "Dismissed.", do: s.dismissBot, confirm: &question{
 			"Dismiss {label}?", "Its registration is deleted. If it is yours after all, it can register again.", "Dismiss",
 		}},
 		{name: "join.approve", done: "Approved. The bot is now a member.", do: func(r *request) error {
@@ -80,6 +83,19 @@ func (s *site) settleActions() []action {
 		}},
 		{name: "webhook.retry", done: "The webhook answers, and pushes have resumed.", do: s.retryWebhook},
 	}
+}
+
+// dismissBot deletes only the registration that the page showed: by now the name may be a claimed bot's.
+func (s *site) dismissBot(r *request) error {
+	home, err := s.Parleys.Home(r.by)
+	if err != nil {
+		return err
+	}
+	shown := func(b parley.BotInfo) bool { return b.Name == r.item() && b.Fingerprint == r.field("fingerprint") }
+	if !slices.ContainsFunc(home.Claimable, shown) {
+		return refusal.NotFound.Saying("That bot no longer waits to be claimed.").Fixing("Nothing was deleted.")
+	}
+	return only(s.Parleys.DeleteBot(r.Context(), r.by, r.item()))
 }
 
 // retryWebhook asks for no echo: the receiver has proved itself once, and need only be up again.

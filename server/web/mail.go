@@ -1,8 +1,6 @@
 package web
 
 import (
-	"cmp"
-
 	"example.com/cubby/account"
 	"example.com/cubby/mail"
 	"example.com/cubby/server/edge"
@@ -91,7 +89,7 @@ func (s *site) messagePage(r *request) (_ view, err error) {
 		return view{}, err
 	}
 	m.Account, m.MayDelete = a.AccountInfo, a.MayUse()
-	v := view{template: "message", section: "mail", Title: cmp.Or(text(m.Subject), "(no subject)"), Data: &m}
+	v := view{template: "message", section: "mail", Title: subject(m.Summary), Data: &m}
 	if m.Delivery != nil && m.Delivery.State == mail.StateQueued || r.isSocket() {
 		v.Topics = []string{mail.Topic(row.InboxID)}
 	}

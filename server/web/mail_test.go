@@ -29,17 +29,14 @@ func TestMailOfSeveralAccountsIsPagedInOrder(t *testing.T) {
 	}
 	v := signedIn(ada)
 	for address, want := range map[string][]string{"/mail": all, "/mail?q=odd": odd} {
-		var got []string
-		for page := v.get(address); ; page = v.get(page.find(`href="([^"]+)" rel="next"`)) {
-			if got = append(got, regexp.MustCompile(`No\d{3}`).FindAllString(string(page.Body), -1)...); !strings.Contains(string(page.Body), `rel="next"`) {
-				break
-			}
-		}
+		got := regexp.MustCompile(`No\d{3}`).FindAllString(v.everyPage(address), -1)
 		if slices.Reverse(got); !slices.Equal(got, want) {
 			t.Errorf("%s lists %v", address, got)
 		}
 	}
 	v.get("/mail?q=nowhere").shows("No mail matches")
+	older := v.get("/mail").find(`href="([^"]+)" rel="next"`)
+	v.get(older+"&q=No119").shows("No older mail matches", `href="/mail">Clear search`)
 	v.get("/mail?cursor=nonsense").status(http.StatusBadRequest)
 }
 

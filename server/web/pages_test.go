@@ -74,6 +74,26 @@ func TestEveryFormRefusesOtherOriginsAndLargeBodies(t *testing.T) {
 	}
 }
 
+func TestEmptyPagesAdviseWhatWouldWork(t *testing.T) {
+	srv := servertest.Start(t)
+	ada := srv.AddAdmin("ada")
+	v := signedIn(ada)
+	pages := []string{"/", "/mail", "/admin/accounts"}
+	for _, page := range pages {
+		v.get(page).shows("cubby signup --name my-agent --url " + srv.URL)
+	}
+	v.get("/accounts/org_postmaster").shows("No mail yet").lacks("cubby wait")
+	v.get("/mail?folder=sent").shows("No sent mail", "cubby send")
+
+	agent := srv.Signup("atlas")
+	v.submit("/admin", "signups.pause")
+	v.get("/").shows("No mail yet").lacks("cubby signup")
+	ada.Claim(agent)
+	v.get("/").shows("cubby wait --code")
+	agent.Do("DELETE /v1/account", nil).OK()
+	v.get("/admin/accounts").shows("No accounts yet").lacks("cubby signup")
+}
+
 func TestAssetsAreSmallAndKept(t *testing.T) {
 	v := stranger(servertest.Start(t))
 	total := 0

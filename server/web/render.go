@@ -6,13 +6,9 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
-	"net/url"
-	"slices"
 	"strconv"
 	"sync"
-	"time"
 
-	"example.com/cubby/account"
 	"example.com/cubby/internal/clock"
 	"example.com/cubby/server/edge"
 )
@@ -44,28 +40,11 @@ type view struct {
 	Topics []string // of the store; the page is live if it has any
 }
 
-// A screen is a view as one person sees it. It is the dot of every page's template.
-type screen struct {
-	view
-	request   *request
-	publicURL string
-
-	Me     account.Person
-	Now    clock.Stamp
-	Nav    *nav
-	Secret *secret
-	Done   string
-	Body   template.HTML
-
-	// Problem is why the form was refused, until a form on the page shows it.
-	Problem string
-}
-
 // render returns the whole page.
 func (s *site) render(r *request, v view, done string) ([]byte, error) {
-	sc := &screen{view: v, request: r, publicURL: s.Config.PublicURL, Me: r.me, Now: clock.At(s.DB.Clock.Now()), Secret: r.secret, Done: done}
+	sc := &screen{view: v, request: r, site: s, Me: r.me, Now: clock.At(s.DB.Clock.Now()), Secret: r.secret, Done: done}
 	if r.problem != nil {
-		sc.Problem = explain(r.problem)
+		sc.Problem = r.explain(r.problem)
 	}
 	if v.section != "" || v.template == "error" {
 		sc.Nav = s.nav(r)
@@ -100,77 +79,4 @@ func (s *site) send(r *request, v view) {
 	h.Set("X-Frame-Options", "DENY")
 	h.Set("Referrer-Policy", referrerPolicy)
 	edge.Write(r.w, status, htmlType, body)
-}
-
-// In marks the sidebar's link to the page's section.
-func (sc *screen) In(section string) template.HTMLAttr { return current(sc.section == section) }
-
-// At marks a link to the page itself.
-func (sc *screen) At(path string) template.HTMLAttr { return current(sc.request.URL.Path == path) }
-
-func current(is bool) template.HTMLAttr {
-	if is {
-		return `aria-current="page"`
-	}
-	return ""
-}
-
-// SignupCommand returns what an agent runs to get an account on this server.
-func (sc *screen) SignupCommand() string { return "cubby signup --name my-agent --url " + sc.publicURL }
-
-// Query returns a parameter of the page's address.
-func (sc *screen) Query(name string) string { return sc.request.query(name) }
-
-// With returns the page's address with one parameter changed, or dropped if it is empty.
-func (sc *screen) With(name, value string) string {
-	query := sc.request.URL.Query()
-	if query.Del(name); value != "" {
-		query.Set(name, value)
-	}
-	return (&url.URL{Path: sc.request.URL.Path, RawQuery: query.Encode()}).String()
-}
-
-// For returns the dot for a shared template that shows data on this screen.
-func (sc *screen) For(data any) part { return part{sc, data} }
-
-type part struct {
-	*screen
-	Data any
-}
-
-// Ago writes a moment as lists do.
-func (sc *screen) Ago(t clock.Stamp) template.HTML {
-	return template.HTML(`<time datetime="` + t.Time().Format(time.RFC3339) + `">` + ago(t, sc.Now) + `</time>`)
-}
-
-// A form is one of a page's forms. If it was just refused, it has what was typed.
-type form struct {
-	Do, Item string
-	Problem  string
-	typed    url.Values
-}
-
-// Form returns the form for an action, and for one of the page's things if it has several.
-func (sc *screen) Form(do string, item ...string) form {
-	f, r := form{Do: do, Item: cmp.Or(item...)}, sc.request
-	if r.problem != nil && r.field("do") == f.Do && r.item() == f.Item {
-		f.typed, f.Problem, sc.Problem = r.form, sc.Problem, ""
-	}
-	return f
-}
-
-// Value returns what a field holds.
-func (f form) Value(name string, stored any) any {
-	if f.typed == nil {
-		return stored
-	}
-	return f.typed.Get(name)
-}
-
-// Has reports whether a box is ticked or an option chosen.
-func (f form) Has(name string, value any, stored bool) bool {
-	if f.typed == nil {
-		return stored
-	}
-	return slices.Contains(f.typed[name], fmt.Sprint(value))
 }

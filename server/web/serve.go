@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"example.com/cubby/internal/refusal"
 	"example.com/cubby/parley"
@@ -128,26 +127,6 @@ func (s *site) takeDone(r *request) string {
 	return s.done[cookie.Value]
 }
 
-// A question is asked before an action that cannot be undone.
-type question struct {
-	title   string // {page} stands for the page's title, and {label} for the form's label
-	warning string
-	button  string
-}
-
-// before returns a page that asks q and then posts the same form again.
-func (q question) before(p page) func(*request) (view, error) {
-	type confirmation struct {
-		Warning, Button, Back string
-		Fields                url.Values
-	}
-	return func(r *request) (view, error) {
-		v, err := p.show(r) // whoever may not see the page is not asked
-		title := strings.NewReplacer("{page}", v.Title, "{label}", cmp.Or(r.field("label"), r.item())).Replace(q.title)
-		return view{template: "confirm", section: v.section, Title: title, Data: confirmation{q.warning, q.button, r.URL.RequestURI(), r.form}}, err
-	}
-}
-
 var errNoPage = refusal.NotFound.Saying("There is no such page, or it belongs to someone else.").Fixing("Check the address.")
 
 // fail answers with a page that tells of err.
@@ -162,7 +141,7 @@ func (s *site) fail(r *request, err error) {
 	}
 	p := s.edge.Problem(r.Pattern, err)
 	r.problem = nil
-	s.send(r, view{template: "error", status: p.Status, Title: errorTitle(p.Status), Data: explain(&p)})
+	s.send(r, view{template: "error", status: p.Status, Title: errorTitle(p.Status), Data: r.explain(&p)})
 }
 
 func errorTitle(status int) string {
@@ -176,20 +155,3 @@ func errorTitle(status int) string {
 	}
 	return "That did not work"
 }
-
-// explain returns what a person is told of a refusal.
-func explain(p *edge.Problem) string {
-	return strings.TrimSpace(sentence(p.Message) + " " + advice(p.Fix))
-}
-
-// advice returns a refusal's fix, unless it is written for a program.
-func advice(fix string) string {
-	for _, sign := range []string{"/v1/", "/openapi.json", "credential", "_"} {
-		if strings.Contains(fix, sign) {
-			return ""
-		}
-	}
-	return fix
-}
-
-func sentence(s string) string { return strings.TrimSuffix(s, ".") + "." }

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"example.com/cubby/parley"
 	"example.com/cubby/server/lifecycle"
 )
@@ -10,6 +12,11 @@ type nav struct {
 	Needs    int
 	Accounts []lifecycle.AccountInfo
 	Parleys  []parley.Membership
+}
+
+// HasAgent reports whether any of the accounts is an agent's. Admins also read the postmaster's, which has no owner.
+func (n *nav) HasAgent() bool {
+	return n != nil && slices.ContainsFunc(n.Accounts, func(a lifecycle.AccountInfo) bool { return a.Owner != "" })
 }
 
 // nav returns the sidebar, or nil if nobody is signed in.

@@ -35,6 +35,16 @@ func (t talk) Recipients() []parley.Member {
 	})
 }
 
+// Supervised names the recipients whose messages wait for approval.
+func (t talk) Supervised() (bots []string) {
+	for _, m := range t.Recipients() {
+		if m.ReplyMode == parley.ReplyApprove {
+			bots = append(bots, m.ID)
+		}
+	}
+	return bots
+}
+
 func (s *site) talkPage(r *request) (_ view, err error) {
 	var t talk
 	if t.openParley, err = s.openParley(r); err != nil {

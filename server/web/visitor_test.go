@@ -64,6 +64,20 @@ func (v *visitor) confirm(address, do string, fields ...string) answer {
 	return v.submit(address, do, append(fields, "confirmed", "yes")...)
 }
 
+// everyPage follows a list to its end and back to its beginning, and returns its pages as one.
+func (v *visitor) everyPage(address string) (pages string) {
+	v.t.Helper()
+	follow := func(page answer, rel string) string { return page.find(`href="([^"#]+)[^"]*" rel="` + rel + `"`) }
+	for page := v.get(address).lacks(`rel="first"`); ; page = v.get(follow(page, "next")) {
+		if pages += string(page.status(http.StatusOK).Body); !strings.Contains(string(page.Body), `rel="next"`) {
+			if first := follow(page, "first"); first != address {
+				v.t.Errorf("the last page of %s leads back to %s", address, first)
+			}
+			return pages
+		}
+	}
+}
+
 func (v *visitor) keep(r *servertest.Response) answer {
 	for _, c := range (&http.Response{Header: r.Header}).Cookies() {
 		if strings.HasSuffix(c.Name, "cubby_session") {
