@@ -85,14 +85,15 @@ func (s *site) settleActions() []action {
 	}
 }
 
-// dismissBot deletes only the registration that the page showed: by now the name may be a claimed bot's.
+// dismissBot deletes a registration. As in a claim, a fingerprint that comes
+// with it must still be waiting: by now the name may be a claimed bot's.
 func (s *site) dismissBot(r *request) error {
 	home, err := s.Parleys.Home(r.by)
 	if err != nil {
 		return err
 	}
 	shown := func(b parley.BotInfo) bool { return b.Name == r.item() && b.Fingerprint == r.field("fingerprint") }
-	if !slices.ContainsFunc(home.Claimable, shown) {
+	if r.form.Has("fingerprint") && !slices.ContainsFunc(home.Claimable, shown) {
 		return refusal.NotFound.Saying("That bot no longer waits to be claimed.").Fixing("Nothing was deleted.")
 	}
 	return only(s.Parleys.DeleteBot(r.Context(), r.by, r.item()))
