@@ -106,7 +106,7 @@ func (s *Service) Claim(by account.Caller, name, fingerprint string) (BotInfo, e
 		if b.Owner != p.Subject() && !b.awaits(p) {
 			return BotInfo{}, errNoBot(name)
 		}
-		if fingerprint = strings.TrimSpace(fingerprint); fingerprint != "" && fingerprint != b.Info(tx).Fingerprint {
+		if !b.fits(fingerprint) {
 			return BotInfo{}, refusal.Conflict.Saying("The fingerprint is not that of the key of %q.", b.Name).
 				Fixing("Compare it with the one that your agent got when it registered. If they differ, this bot is someone else's: delete it.")
 		}
@@ -117,6 +117,30 @@ func (s *Service) Claim(by account.Caller, name, fingerprint string) (BotInfo, e
 		}
 		return b.Info(tx), nil
 	})
+}
+
+// Dismiss deletes a registration that waits for the calling person, and frees
+// its name. Unlike [Service.DeleteBot], it spares a bot that has been claimed,
+// or registered anew under another key, since the person last looked.
+func (s *Service) Dismiss(by account.Caller, name, fingerprint string) error {
+	return s.db.Update(func(tx *store.Tx) error {
+		p, err := inPerson(tx, by)
+		if err != nil {
+			return err
+		}
+		b, _ := FindBot(tx, name)
+		if !b.awaits(p) || !b.fits(fingerprint) {
+			return refusal.NotFound.Saying("That bot no longer waits to be claimed.").Fixing("Nothing was deleted.")
+		}
+		b.remove(tx)
+		return nil
+	})
+}
+
+// fits reports whether a fingerprint, if there is one, is that of the bot's key.
+func (b Bot) fits(fingerprint string) bool {
+	fingerprint = strings.TrimSpace(fingerprint)
+	return fingerprint == "" || b.Key != nil && fingerprint == httpsig.Fingerprint(b.Key)
 }
 
 // awaits reports whether p may claim the bot.

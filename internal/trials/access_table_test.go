@@ -178,7 +178,7 @@ var restRows = []accessRow{
 var pageRows = []accessRow{
 	{forAll, `GET /`},
 	{forOwner, `POST / do=bot.claim&item={waif}`},
-	{mayDeleteBot, `POST / do=bot.dismiss&item={waif}&confirmed=yes`},
+	{forOwner, `POST / do=bot.dismiss&item={waif}&confirmed=yes`},
 	{ownsParley, `POST / do=join.approve&parley={parley}&item={knocker}`},
 	{ownsParley, `POST / do=join.reject&parley={parley}&item={knocker}`},
 	{ownsParley, `POST / do=message.approve&parley={parley}&item={held}`},

@@ -1,10 +1,7 @@
 package web
 
 import (
-	"slices"
-
 	"example.com/cubby/account"
-	"example.com/cubby/internal/refusal"
 	"example.com/cubby/mail"
 	"example.com/cubby/parley"
 	"example.com/cubby/server/lifecycle"
@@ -85,18 +82,8 @@ func (s *site) settleActions() []action {
 	}
 }
 
-// dismissBot deletes a registration. As in a claim, a fingerprint that comes
-// with it must still be waiting: by now the name may be a claimed bot's.
 func (s *site) dismissBot(r *request) error {
-	home, err := s.Parleys.Home(r.by)
-	if err != nil {
-		return err
-	}
-	shown := func(b parley.BotInfo) bool { return b.Name == r.item() && b.Fingerprint == r.field("fingerprint") }
-	if r.form.Has("fingerprint") && !slices.ContainsFunc(home.Claimable, shown) {
-		return refusal.NotFound.Saying("That bot no longer waits to be claimed.").Fixing("Nothing was deleted.")
-	}
-	return only(s.Parleys.DeleteBot(r.Context(), r.by, r.item()))
+	return s.Parleys.Dismiss(r.by, r.item(), r.field("fingerprint"))
 }
 
 // retryWebhook asks for no echo: the receiver has proved itself once, and need only be up again.
