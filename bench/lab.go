@@ -16,11 +16,12 @@ import (
 
 // A lab is one run: its settings, its folder, and the processes that it started.
 type lab struct {
-	rounds int
-	turn   time.Duration
-	cubby  string // the binary
-	dir    string
-	ratios []ratio
+	rounds  int
+	turn    time.Duration
+	cubby   string // the binary
+	profile string // where its CPU profile goes, if anywhere
+	dir     string
+	ratios  []ratio
 
 	mu      sync.Mutex
 	running []*process
@@ -31,8 +32,18 @@ func (l *lab) open() {
 	check(os.Chmod(l.dir, 0o755)) // Postfix works as other users
 	if l.cubby == "" {
 		l.cubby = filepath.Join(l.dir, "cubby")
-		run("..", []string{"CGO_ENABLED=0"}, "go", "build", "-o", l.cubby, ".")
+		program := "."
+		if l.profile != "" {
+			program = "./internal/profiled"
+		}
+		run("..", []string{"CGO_ENABLED=0"}, "go", "build", "-trimpath", "-pgo=default.pgo", "-o", l.cubby, program)
 	}
+}
+
+// mergeProfiles makes one profile of those that Cubby's processes have left.
+func (l *lab) mergeProfiles() {
+	parts := must(filepath.Glob(filepath.Join(l.dir, "*.pprof")))
+	run(".", nil, append([]string{"go", "tool", "pprof", "-proto", "-output", l.profile}, parts...)...)
 }
 
 func (l *lab) close() {

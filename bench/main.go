@@ -1,7 +1,7 @@
 // Bench measures Cubby beside its peers, all on loopback and in turns, and
 // prints medians and ratios as Markdown. It needs Linux.
 //
-//	go run -C bench . [-only regexp] [-rounds 5] [-time 2s] [-chart FILE]
+//	go run -C bench . [-only regexp] [-rounds 5] [-time 2s] [-chart FILE] [-profile FILE]
 //
 // It builds Cubby, Mailpit, Inbucket and NATS itself. Postfix (which needs
 // root), ntfy and Node take part if they are on the PATH.
@@ -41,6 +41,7 @@ func main() {
 	flag.IntVar(&l.rounds, "rounds", 5, "how many turns each contender gets")
 	flag.DurationVar(&l.turn, "time", 2*time.Second, "how long a turn lasts")
 	flag.StringVar(&l.cubby, "cubby", "", "measure this `binary` instead of building one")
+	flag.StringVar(&l.profile, "profile", "", "also write Cubby's CPU profile to this `file`")
 	flag.Parse()
 	chosen := regexp.MustCompile(*only)
 
@@ -60,6 +61,9 @@ func main() {
 			suite.run(l)
 			l.stopAll()
 		}
+	}
+	if l.profile != "" {
+		l.mergeProfiles()
 	}
 	if *chart != "" {
 		check(os.WriteFile(*chart, drawChart(l.ratios), 0o644))

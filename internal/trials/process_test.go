@@ -30,13 +30,13 @@ func TestMain(m *testing.M) {
 	_ = os.RemoveAll(buildDir)
 }
 
-// executable builds Cubby, once.
+// executable builds Cubby, once, from the packages that the tests have compiled already.
 var executable = sync.OnceValues(func() (_ string, err error) {
 	if buildDir, err = os.MkdirTemp("", "cubby-trials-"); err != nil {
 		return "", err
 	}
 	path := filepath.Join(buildDir, "cubby.exe") // the ending that Windows needs harms no other system
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "example.com/cubby").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-pgo=off", "-o", path, "example.com/cubby").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building: %w\n%s", err, out)
 	}
 	return path, nil
