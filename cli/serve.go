@@ -11,6 +11,7 @@ import (
 
 	"example.com/cubby/config"
 	"example.com/cubby/internal/atomicfile"
+	"example.com/cubby/internal/headroom"
 	"example.com/cubby/internal/version"
 	"example.com/cubby/server"
 )
@@ -55,6 +56,7 @@ func (c *serveCommand) Run(e *env) error {
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 		defer runtime.SetDefaultGOMAXPROCS()
 	}
+	headroom.Keep()
 	srv, err := server.Start(cfg, server.Options{Log: slog.New(logs)})
 	if err != nil {
 		return err
