@@ -50,7 +50,8 @@ func (p *process) figure(text []byte, name string) float64 {
 // -soak it makes one pass, so that it keeps working.
 func TestSoak(t *testing.T) {
 	t.Parallel()
-	w := newWorkload(serve(t, append(unlimited, "CUBBY_HTTP_METRICS_TOKEN=metrics")...), *seed)
+	// With GOGC set, no spare garbage comes and goes to hide a slow leak.
+	w := newWorkload(serve(t, append(unlimited, "CUBBY_HTTP_METRICS_TOKEN=metrics", "GOGC=100")...), *seed)
 	var memory, goroutines []float64
 	for end := time.Now().Add(*soak); len(memory) == 0 || time.Now().Before(end); {
 		w.comeAndGo()
