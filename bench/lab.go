@@ -107,6 +107,11 @@ func (l *lab) start(dir, addr string, env []string, command ...string) *process 
 	go p.watchMemory()
 
 	until(command[0]+" listens", func() bool {
+		select {
+		case <-p.exited:
+			panic(fmt.Sprintf("%s has exited:\n%s", command[0], must(os.ReadFile(output.Name()))))
+		default:
+		}
 		conn, err := net.Dial("tcp", addr)
 		return err == nil && conn.Close() == nil
 	})
@@ -159,8 +164,16 @@ func until(what string, done func() bool) {
 	}
 }
 
+// givenAddrs are those that freeAddr has returned: the system may offer a port twice before anyone has bound it.
+var givenAddrs = map[string]bool{}
+
 func freeAddr() string {
-	l := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer l.Close()
-	return l.Addr().String()
+	for {
+		l := must(net.Listen("tcp", "127.0.0.1:0"))
+		check(l.Close())
+		if addr := l.Addr().String(); !givenAddrs[addr] {
+			givenAddrs[addr] = true
+			return addr
+		}
+	}
 }
