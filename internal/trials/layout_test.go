@@ -13,7 +13,7 @@ import (
 // layers, so those of one layer never import each other. Packages that are not
 // listed are helpers, and may import nothing from the entrances up.
 var layers = [][]string{
-	{"."},
+	{".", "internal/profiled"},
 	{"cli", "server/cubbytest"},
 	{"server"},
 	{"server/api", "server/web", "server/mcp", "server/oauth", "server/webhook", "server/admin", "mail/smtpd"},
