@@ -3,7 +3,7 @@
 #
 # With -e CUBBY_THROWAWAY=true it is a service container for CI: see docs/ci.md.
 
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+FROM --platform=$BUILDPLATFORM golang:1.27 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

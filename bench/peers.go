@@ -43,7 +43,7 @@ func installed(program string) bool {
 func (l *lab) mailpit() *peer {
 	smtp, web := freeAddr(), freeAddr()
 	return &peer{name: "Mailpit", smtp: smtp, url: "http://" + web, process: l.start(l.folder(), smtp, nil,
-		l.goTool("github.com/axllent/mailpit", "v1.33.1"),
+		l.goTool("github.com/axllent/mailpit", "v1.35.1"),
 		"-d", "mailpit.db", "-m", "0", "-q", "--disable-version-check", "--smtp-disable-rdns", "-s", smtp, "-l", web)}
 }
 
@@ -128,7 +128,7 @@ func (l *lab) nats() *peer {
 	conf := fmt.Sprintf("listen: %q\njetstream { store_dir: %q, sync_interval: always }\n", addr, dir)
 	check(os.WriteFile(filepath.Join(dir, "nats.conf"), []byte(conf), 0o644))
 	return &peer{name: "NATS", url: "nats://" + addr, process: l.start(dir, addr, nil,
-		l.goTool("github.com/nats-io/nats-server/v2", "v2.15.3"), "-c", "nats.conf")}
+		l.goTool("github.com/nats-io/nats-server/v2", "v2.15.4"), "-c", "nats.conf")}
 }
 
 // ntfy starts it with a cache file and no rate limits, or returns nil if it cannot be had.

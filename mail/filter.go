@@ -1,7 +1,8 @@
 package mail
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"iter"
 	"slices"
@@ -25,7 +26,7 @@ type Text string
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (t *Text) UnmarshalJSON(data []byte) error {
-	if err := json.Unmarshal(data, (*string)(t)); err != nil {
+	if err := json.Unmarshal(data, (*string)(t), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return err
 	}
 	if strings.TrimSpace(string(*t)) == "" {

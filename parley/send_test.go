@@ -85,7 +85,7 @@ func TestRefusedSends(t *testing.T) {
 		{s.scout, ``, `1`, 400, "invalid_request", `to must list 1 to 100`},
 		{s.scout, strings.Join(crowd, ","), `1`, 400, "invalid_request", `to must list 1 to 100`},
 		{s.scout, `"sunny",null`, `1`, 400, "invalid_request", `to must not include an empty address`},
-		{s.scout, `7`, `1`, 400, "invalid_request", `"to" has `},
+		{s.scout, `7`, `1`, 400, "invalid_request", `"to[0]" has 7 where a string belongs.`},
 		{s.scout, `"sunny"`, `null`, 400, "invalid_request", `body is required`},
 		{s.scout, `"sunny"`, "\"caf\xe9\"", 400, "invalid_request", `body is not JSON in UTF-8`},
 		{s.scout, `"sunny"`, strings.Repeat("[", 101) + strings.Repeat("]", 101), 400, "invalid_request", `body is nested`},

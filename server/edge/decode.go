@@ -2,10 +2,9 @@ package edge
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"iter"
-	"maps"
 	"net/url"
 	"reflect"
 	"slices"
@@ -15,6 +14,9 @@ import (
 	"example.com/cubby/internal/refusal"
 )
 
+// asSent lets through what JSON's grammar allows. A message's body is kept as it came, and judged by its own rules.
+var asSent = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // DecodeJSON reads a JSON object into the struct at v. When strict, it refuses
 // a field that the struct lacks.
 func DecodeJSON(body []byte, v any, strict bool) error {
@@ -22,32 +24,21 @@ func DecodeJSON(body []byte, v any, strict bool) error {
 	if len(body) == 0 || body[0] != '{' {
 		return refusal.InvalidJSON
 	}
-	if !strict && json.Unmarshal(body, v) == nil {
+	err := json.Unmarshal(body, v, asSent, json.RejectUnknownMembers(strict))
+	if err == nil {
 		return nil
 	}
-	// Field by field, so that a refusal can name the one at fault.
-	var given map[string]json.RawMessage
-	if err := json.Unmarshal(body, &given); err != nil {
-		return refusal.InvalidJSON.Saying("The body is not valid JSON: %v.", err)
+	// A fault of syntax comes first, even if it stands later.
+	if err := json.Unmarshal(body, new(jsontext.Value), asSent); err != nil {
+		return refusal.InvalidJSON.Saying("The body is not valid JSON: %s.", strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
-	for name, field := range fields(v) {
-		if value, ok := given[name]; ok {
-			if err := setField(name, field, value); err != nil {
-				return err
-			}
-			delete(given, name)
-		}
-	}
-	if strict && len(given) > 0 {
-		return unknown("field", slices.Min(slices.Collect(maps.Keys(given))), v)
-	}
-	return nil
+	return explain(err, "", body)
 }
 
 // HasNull reports whether a JSON object has this field as null, which decodes as if it were left out.
 func HasNull(body []byte, field string) bool {
-	var given map[string]json.RawMessage
-	return json.Unmarshal(trim(body), &given) == nil && string(given[field]) == "null"
+	var given map[string]jsontext.Value
+	return json.Unmarshal(trim(body), &given, asSent) == nil && given[field].Kind() == jsontext.KindNull
 }
 
 // trim drops what editors on Windows, and shells, put around JSON.
@@ -56,8 +47,9 @@ func trim(body []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(body, []
 // DecodeQuery reads a URL's parameters into the struct at v, by its JSON
 // names. When strict, it refuses one that is unknown, repeated or empty.
 func DecodeQuery(query url.Values, v any, strict bool) error {
+	target := reflect.ValueOf(v).Elem()
 	var known []string
-	for name, field := range fields(v) {
+	for name, field := range fields(target.Type()) {
 		known = append(known, name)
 		values := query[name]
 		switch {
@@ -68,13 +60,14 @@ func DecodeQuery(query url.Values, v any, strict bool) error {
 		case len(values) == 0 || values[0] == "":
 			continue
 		}
-		if err := setField(name, field, asJSON(values[0], field.Type())); err != nil {
-			return err
+		value := asJSON(values[0], field.Type)
+		if err := json.Unmarshal(value, target.FieldByIndex(field.Index).Addr().Interface()); err != nil {
+			return explain(err, name, value)
 		}
 	}
 	for name := range query {
 		if strict && !slices.Contains(known, name) {
-			return unknown("parameter", name, v)
+			return unknown("parameter", name, target.Type())
 		}
 	}
 	return nil
@@ -91,61 +84,16 @@ func asJSON(text string, t reflect.Type) []byte {
 	} else if n, err := strconv.ParseInt(text, 10, 64); err == nil && t.Kind() != reflect.String {
 		value = n
 	}
-	data, _ := json.Marshal(value) // none of the three can fail
+	data, _ := json.Marshal(value, asSent) // none of the three can fail
 	return data
 }
 
-func setField(name string, field reflect.Value, value []byte) error {
-	err := json.Unmarshal(value, field.Addr().Interface())
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return refusal.Invalid("%q has %s where %s belongs.", strings.TrimSuffix(name+"."+mismatch.Field, "."), excerpt(value), noun(mismatch.Type))
-	} else if err != nil {
-		return refusal.Invalid("%q is not valid: %v.", name, err)
-	}
-	return nil
-}
-
-func excerpt(value []byte) string {
-	if len(value) > 40 {
-		return "something else"
-	}
-	return string(value)
-}
-
-func noun(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.String:
-		return "a string"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Slice:
-		return "a list"
-	case reflect.Struct, reflect.Map:
-		return "an object"
-	default:
-		return "a whole number"
-	}
-}
-
-func unknown(what, name string, v any) error {
-	var known []string
-	for name := range fields(v) {
-		known = append(known, name)
-	}
-	err := refusal.Invalid("%.100q is not a %s of this request.", name, what)
-	if known == nil {
-		return err.Fixing("Leave it out.")
-	}
-	return err.Fixing("Use only: %s.", strings.Join(known, ", "))
-}
-
-// fields yields the fields of the struct at v, embedded ones too, by their JSON names.
-func fields(v any) iter.Seq2[string, reflect.Value] {
-	return func(yield func(string, reflect.Value) bool) {
-		s := reflect.ValueOf(v).Elem()
-		for _, f := range reflect.VisibleFields(s.Type()) {
+// fields yields the fields of a struct, embedded ones too, by their JSON names.
+func fields(t reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for _, f := range reflect.VisibleFields(t) {
 			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-			if name != "" && name != "-" && !yield(name, s.FieldByIndex(f.Index)) {
+			if name != "" && name != "-" && !yield(name, f) {
 				return
 			}
 		}

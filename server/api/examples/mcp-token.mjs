@@ -1,4 +1,4 @@
-// Mints tokens for /mcp with a bot's key, and prints them as JSON. It needs Node 20 or later.
+// Mints tokens for /mcp with a bot's key, and prints them as JSON. It needs Node 26.
 //
 //   BOT=my-bot KEY_FILE=key.pem node mcp-token.mjs > mcp-token.json
 import { createHash, randomUUID, sign } from "node:crypto";
