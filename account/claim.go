@@ -11,7 +11,7 @@ var errSpentClaim = refusal.NotFound.
 
 // NewClaimLink returns a fresh link for claiming the caller's account.
 func (s *Service) NewClaimLink(by Caller) (string, error) {
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		a, err := Current(tx, by, Manage)
 		if err != nil {
 			return "", err

@@ -125,7 +125,7 @@ func RevokeEveryones(tx *store.Tx, kinds ...Kind) {
 
 // Authenticate returns the caller that secret stands for, if it is of one of the kinds.
 func (s *Service) Authenticate(secret string, kinds ...Kind) (Caller, error) {
-	return store.Read(s.db, func(tx *store.Tx) (Caller, error) {
+	return s.db.Read(func(tx *store.Tx) (Caller, error) {
 		c, ok := Lookup(tx, secret, kinds...)
 		if !ok {
 			return Caller{}, refusal.Unauthorized

@@ -17,7 +17,7 @@ var ErrSpentLink = refusal.NotFound.Saying("This link has been used, replaced or
 // SetupLink returns a new link that creates the first person, an admin, or ""
 // if there are people already.
 func (s *Service) SetupLink() (string, error) {
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		for range People(tx) {
 			return "", nil
 		}
@@ -31,7 +31,7 @@ func (s *Service) SetupLink() (string, error) {
 // holder becomes that person, so an admin may only renew an invitation, and
 // only while there is no mail to be read with it. The operator always may.
 func (s *Service) ResetLink(by Caller, handle string) (string, error) {
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		if err := by.CheckAdmin(tx); err != nil {
 			return "", err
 		}
@@ -63,7 +63,7 @@ func (s *Service) passwordLink(tx *store.Tx, p Person) string {
 // PeekLink returns whom a [PasswordLink] is for, or nobody for a [SetupLink],
 // without spending it.
 func (s *Service) PeekLink(kind Kind, token string) (Person, error) {
-	return store.Read(s.db, func(tx *store.Tx) (Person, error) { return peekLink(tx, kind, token) })
+	return s.db.Read(func(tx *store.Tx) (Person, error) { return peekLink(tx, kind, token) })
 }
 
 func peekLink(tx *store.Tx, kind Kind, token string) (Person, error) {
@@ -96,7 +96,7 @@ func (s *Service) redeem(kind Kind, token, password, browser string, whose func(
 	if err != nil {
 		return "", err
 	}
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		p, err := peekLink(tx, kind, token)
 		if err != nil {
 			return "", err
@@ -111,7 +111,7 @@ func (s *Service) redeem(kind Kind, token, password, browser string, whose func(
 
 // FollowLoginLink signs in the person that a [LoginLink] is for.
 func (s *Service) FollowLoginLink(token, browser string) (session string, err error) {
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		p, err := peekLink(tx, LoginLink, token)
 		if err != nil {
 			return "", err

@@ -136,7 +136,7 @@ func noteRecent(tx *store.Tx, id string) {
 
 // OAuthClient returns a registered client.
 func (s *Service) OAuthClient(id string) (OAuthClient, error) {
-	return store.Read(s.db, func(tx *store.Tx) (OAuthClient, error) {
+	return s.db.Read(func(tx *store.Tx) (OAuthClient, error) {
 		c, ok := oauthClients.Get(tx, store.K(id))
 		if !ok {
 			return c, refusal.Unauthorized.Saying("The client_id is unknown, or has expired unused.").

@@ -111,7 +111,7 @@ func (s *Service) AddPerson(by Caller, p Person) (added Person, link string, err
 
 // ListPeople returns everyone, for an admin.
 func (s *Service) ListPeople(by Caller) ([]Person, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]Person, error) {
+	return s.db.Read(func(tx *store.Tx) ([]Person, error) {
 		all := []Person{}
 		for _, p := range People(tx) {
 			all = append(all, p)
@@ -121,7 +121,7 @@ func (s *Service) ListPeople(by Caller) ([]Person, error) {
 }
 
 // Me returns the calling person.
-func (s *Service) Me(by Caller) (Person, error) { return store.Read(s.db, by.Person) }
+func (s *Service) Me(by Caller) (Person, error) { return s.db.Read(by.Person) }
 
 // Profile is a change to how a person is shown. What is absent stays as it is.
 type Profile struct {
@@ -131,7 +131,7 @@ type Profile struct {
 
 // SetProfile changes the calling person.
 func (s *Service) SetProfile(by Caller, change Profile) (Person, error) {
-	return store.Write(s.db, func(tx *store.Tx) (Person, error) {
+	return s.db.Write(func(tx *store.Tx) (Person, error) {
 		p, err := by.Person(tx)
 		if err != nil {
 			return p, err

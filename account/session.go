@@ -25,7 +25,7 @@ func (s *Service) NewToken(by Caller, handle, label string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		if err := by.Check(tx); err != nil {
 			return "", err
 		}
@@ -46,7 +46,7 @@ func (s *Service) NewToken(by Caller, handle, label string) (string, error) {
 
 // MyCredentials returns the calling person's credentials of one kind.
 func (s *Service) MyCredentials(by Caller, kind Kind) ([]Credential, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]Credential, error) {
+	return s.db.Read(func(tx *store.Tx) ([]Credential, error) {
 		_, err := by.Person(tx)
 		return Credentials(tx, by.Subject, kind), err
 	})

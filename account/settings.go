@@ -66,7 +66,7 @@ func readers(tx *store.Tx, a Account, handles []string) (subjects []string, err 
 
 // ReplaceKey gives the caller's account a new API key.
 func (s *Service) ReplaceKey(by Caller) (string, error) {
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		a, err := Current(tx, by, Manage)
 		if err != nil {
 			return "", err

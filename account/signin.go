@@ -44,7 +44,7 @@ func (s *Service) SignIn(from Origin, login, password, browser string) (string, 
 // enter starts a session, unless the password has changed while it was being
 // checked: the change was meant to sign out whoever knew the old one.
 func (s *Service) enter(p Person, matched passwordHash, browser string) (string, error) {
-	return store.Write(s.db, func(tx *store.Tx) (string, error) {
+	return s.db.Write(func(tx *store.Tx) (string, error) {
 		if present, _ := passwords.Get(tx, store.K(p.Handle)); !bytes.Equal(present.Sum, matched.Sum) {
 			return "", errWrongPassword
 		}

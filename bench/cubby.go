@@ -43,7 +43,7 @@ func (l *lab) serve(name string, flags ...string) *instance {
 		return err == nil
 	})
 	p.startup += time.Since(began)
-	return &instance{peer: peer{process: p, name: name, smtp: smtp, url: "http://" + web}, lab: l}
+	return &instance{process: p, name: name, smtp: smtp, url: "http://" + web, lab: l}
 }
 
 // given is what set-up needs of Cubby's answers.

@@ -21,7 +21,7 @@ type adminCommand struct {
 }
 
 // withInstance connects to the instance, for as long as use takes.
-func withInstance[Out any](a *adminCommand, use func(*admin.Conn) (Out, error)) (out Out, _ error) {
+func (a *adminCommand) withInstance[Out any](use func(*admin.Conn) (Out, error)) (out Out, _ error) {
 	cfg, err := a.existing()
 	if err != nil {
 		return out, err
@@ -34,9 +34,9 @@ func withInstance[Out any](a *adminCommand, use func(*admin.Conn) (Out, error)) 
 	return out, errors.Join(err, conn.Close())
 }
 
-// administer runs one verb, and prints its result as JSON or through plain.
-func administer[In, Out any](e *env, a *adminCommand, verb admin.Verb[In, Out], in In, plain func(io.Writer, Out)) error {
-	out, err := withInstance(a, func(conn *admin.Conn) (Out, error) { return verb.Do(e.ctx, conn, in) })
+// run runs one verb, and prints its result as JSON or through plain.
+func (a *adminCommand) run[In, Out any](e *env, verb admin.Verb[In, Out], in In, plain func(io.Writer, Out)) error {
+	out, err := a.withInstance(func(conn *admin.Conn) (Out, error) { return verb.Do(e.ctx, conn, in) })
 	if err != nil {
 		return err
 	}

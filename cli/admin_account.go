@@ -33,7 +33,7 @@ type accountCreateCommand struct {
 
 func (c *accountCreateCommand) Run(e *env, a *adminCommand) error {
 	req := admin.AccountRequest{Owner: c.Owner, Name: c.Name, Address: string(c.Address)}
-	return administer(e, a, admin.CreateAccount, req, func(w io.Writer, made lifecycle.NewAccount) {
+	return a.run(e, admin.CreateAccount, req, func(w io.Writer, made lifecycle.NewAccount) {
 		grid{{"Account:", made.OrgID}, {"Address:", made.Inbox.Address}, {"API key:", made.APIKey}}.write(w)
 	})
 }
@@ -41,7 +41,7 @@ func (c *accountCreateCommand) Run(e *env, a *adminCommand) error {
 type accountListCommand struct{}
 
 func (*accountListCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.ListAccounts, admin.None{}, func(w io.Writer, all admin.Accounts) {
+	return a.run(e, admin.ListAccounts, admin.None{}, func(w io.Writer, all admin.Accounts) {
 		g := grid{{"ID", "STATUS", "OWNER", "MAILS", "SIZE", "ADDRESSES"}}
 		for _, acct := range all.Accounts {
 			g.add(acct.OrgID, string(acct.Status), acct.Owner, strconv.Itoa(acct.Usage.Messages),
@@ -54,7 +54,7 @@ func (*accountListCommand) Run(e *env, a *adminCommand) error {
 type accountKeyCommand struct{ accountArgument }
 
 func (c *accountKeyCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.ResetKey, c.ID, func(w io.Writer, k admin.Key) { fmt.Fprintln(w, k.APIKey) })
+	return a.run(e, admin.ResetKey, c.ID, func(w io.Writer, k admin.Key) { fmt.Fprintln(w, k.APIKey) })
 }
 
 type accountLimitsCommand struct {
@@ -69,7 +69,7 @@ type accountLimitsCommand struct {
 func (c *accountLimitsCommand) Run(e *env, a *adminCommand) error {
 	change := admin.Quotas{OrgID: c.ID, Reset: c.Reset,
 		Inboxes: c.Inboxes, InboxesPerDay: c.InboxesPerDay, ReceivePerMonth: c.ReceivePerMonth, StorageMB: c.StorageMB}
-	return administer(e, a, admin.SetLimits, change, func(w io.Writer, now admin.Limits) {
+	return a.run(e, admin.SetLimits, change, func(w io.Writer, now admin.Limits) {
 		var g grid
 		row := func(name string, quota int) {
 			if quota == 0 {
@@ -89,20 +89,20 @@ func (c *accountLimitsCommand) Run(e *env, a *adminCommand) error {
 type accountSuspendCommand struct{ accountArgument }
 
 func (c *accountSuspendCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.Suspend, admin.Suspension{OrgID: c.ID, Suspended: true},
+	return a.run(e, admin.Suspend, admin.Suspension{OrgID: c.ID, Suspended: true},
 		func(w io.Writer, s admin.Suspension) { fmt.Fprintf(w, "Suspended %s.\n", s.OrgID) })
 }
 
 type accountResumeCommand struct{ accountArgument }
 
 func (c *accountResumeCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.Suspend, admin.Suspension{OrgID: c.ID},
+	return a.run(e, admin.Suspend, admin.Suspension{OrgID: c.ID},
 		func(w io.Writer, s admin.Suspension) { fmt.Fprintf(w, "Resumed %s.\n", s.OrgID) })
 }
 
 type accountDeleteCommand struct{ accountArgument }
 
 func (c *accountDeleteCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.DeleteAccount, c.ID,
+	return a.run(e, admin.DeleteAccount, c.ID,
 		func(w io.Writer, d admin.Deleted) { fmt.Fprintf(w, "Deleted %s and its mail.\n", d.OrgID) })
 }

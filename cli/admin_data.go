@@ -17,7 +17,7 @@ type adminBackupCommand struct {
 
 func (c *adminBackupCommand) Run(e *env, a *adminCommand) error {
 	m := e.startMeter()
-	done, err := withInstance(a, func(conn *admin.Conn) (admin.Backup, error) { return conn.Backup(e.ctx, string(c.File), m.set) })
+	done, err := a.withInstance(func(conn *admin.Conn) (admin.Backup, error) { return conn.Backup(e.ctx, string(c.File), m.set) })
 	if m.stop(); err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ type adminExportCommand struct {
 
 func (c *adminExportCommand) Run(e *env, a *adminCommand) error {
 	m := e.startMeter()
-	done, err := withInstance(a, func(conn *admin.Conn) (admin.Export, error) { return conn.Export(e.ctx, string(c.Dir), m.set) })
+	done, err := a.withInstance(func(conn *admin.Conn) (admin.Export, error) { return conn.Export(e.ctx, string(c.Dir), m.set) })
 	if m.stop(); err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type userAddCommand struct {
 }
 
 func (c *userAddCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.AddUser, account.Person{Handle: c.Handle, Email: c.Email, Name: c.Name, Admin: c.Admin}, e.showPasswordLink)
+	return a.run(e, admin.AddUser, account.Person{Handle: c.Handle, Email: c.Email, Name: c.Name, Admin: c.Admin}, e.showPasswordLink)
 }
 
 func (e *env) showPasswordLink(w io.Writer, l admin.PasswordLink) {
@@ -40,7 +40,7 @@ func (e *env) showPasswordLink(w io.Writer, l admin.PasswordLink) {
 type userLinkCommand struct{ personArgument }
 
 func (c *userLinkCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.ResetUser, c.Handle, e.showPasswordLink)
+	return a.run(e, admin.ResetUser, c.Handle, e.showPasswordLink)
 }
 
 type userTokenCommand struct {
@@ -49,14 +49,14 @@ type userTokenCommand struct {
 }
 
 func (c *userTokenCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.UserToken, admin.TokenRequest{Handle: c.Handle, Label: c.Label},
+	return a.run(e, admin.UserToken, admin.TokenRequest{Handle: c.Handle, Label: c.Label},
 		func(w io.Writer, t admin.Token) { fmt.Fprintln(w, t.Token) })
 }
 
 type userListCommand struct{}
 
 func (*userListCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.ListUsers, admin.None{}, func(w io.Writer, all admin.People) {
+	return a.run(e, admin.ListUsers, admin.None{}, func(w io.Writer, all admin.People) {
 		g := grid{{"HANDLE", "NAME", "EMAIL", "ROLE", "CREATED"}}
 		for _, p := range all.Users {
 			g.add(p.Handle, p.Name, p.Email, map[bool]string{true: "admin", false: "user"}[p.Admin], localTime(p.Created.Time()))
@@ -71,7 +71,7 @@ type userRemoveCommand struct {
 }
 
 func (c *userRemoveCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.RemoveUser, admin.Removal{Handle: c.Handle, TransferTo: string(c.TransferTo)},
+	return a.run(e, admin.RemoveUser, admin.Removal{Handle: c.Handle, TransferTo: string(c.TransferTo)},
 		func(w io.Writer, r admin.Removed) { fmt.Fprintf(w, "Removed %s.\n", r.Handle) })
 }
 
@@ -81,7 +81,7 @@ type adminInviteCommand struct {
 }
 
 func (c *adminInviteCommand) Run(e *env, a *adminCommand) error {
-	return administer(e, a, admin.Invite, admin.InviteRequest{Owner: c.Owner, Parleys: c.Join}, func(w io.Writer, invite lifecycle.Invite) {
+	return a.run(e, admin.Invite, admin.InviteRequest{Owner: c.Owner, Parleys: c.Join}, func(w io.Writer, invite lifecycle.Invite) {
 		e.note(`One agent can use this with "cubby setup NAME --invite URL" until %s:`, localTime(invite.ExpiresAt.Time()))
 		fmt.Fprintln(w, invite.URL)
 	})

@@ -17,7 +17,7 @@ import (
 func (d *desk) invite() (string, *servertest.Person) {
 	ada := d.AddPerson("ada")
 	ada.AddParley("launch")
-	return servertest.As[lifecycle.Invite](ada.Do("POST /v1/invites", servertest.JSON{"parleys": []string{"launch"}})).URL, ada
+	return ada.Do("POST /v1/invites", servertest.JSON{"parleys": []string{"launch"}}).As[lifecycle.Invite]().URL, ada
 }
 
 func TestSetupIsTheWholeOfOnboarding(t *testing.T) {

@@ -60,7 +60,7 @@ func (*demoCommand) Run(e *env) error {
 	if err := sendDemoMail(e.ctx, relay, tagged); err != nil {
 		return fmt.Errorf("sending the sample mail over SMTP to %s: %w", relay, err)
 	}
-	result, err := api.WaitForMail(e.ctx, client.Wait{Filter: client.Filter{Inbox: tagged}, Require: client.RequireCode}, demoPatience)
+	result, err := api.WaitForMail(e.ctx, client.Wait{Inbox: tagged, Require: client.RequireCode}, demoPatience)
 	if err != nil {
 		return err
 	}

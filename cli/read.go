@@ -31,7 +31,7 @@ func (c *messagesCommand) Run(e *env) error {
 		fetch = api.ListSent
 	}
 	asWritten := []json.RawMessage{}
-	list := client.MailList{Paging: client.Paging{HasMore: true, NextCursor: string(c.Cursor)}}
+	list := client.MailList{HasMore: true, NextCursor: string(c.Cursor)}
 	for list.HasMore && len(list.Messages) < c.Limit {
 		page, err := fetch(e.ctx, c.filter(), client.Page{Limit: min(c.Limit-len(list.Messages), pageSize), Cursor: list.NextCursor})
 		if err != nil {

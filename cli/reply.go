@@ -48,7 +48,7 @@ func (c *replyCommand) thread(e *env, api *client.Client) (string, error) {
 		return "", err
 	}
 	last := m
-	for page := (client.Thread{Paging: client.Paging{HasMore: true}}); page.HasMore; {
+	for page := (client.Thread{HasMore: true}); page.HasMore; {
 		if page, err = api.Thread(e.ctx, m.ThreadID, page.NextCursor); err != nil {
 			return "", err
 		}

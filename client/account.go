@@ -83,10 +83,10 @@ type SignedUp struct {
 // one inbox, whose address begins with name. Go on with [Client.WithToken].
 func (c *Client) Signup(ctx context.Context, name string) (SignedUp, error) {
 	c = c.WithToken("")
-	task, err := get[struct {
+	task, err := c.get[struct {
 		Challenge  string `json:"challenge"`
 		Difficulty int    `json:"difficulty"`
-	}](ctx, c, "/v1/signup/challenge", nil)
+	}](ctx, "/v1/signup/challenge", nil)
 	if err != nil {
 		return SignedUp{}, err
 	}
@@ -94,7 +94,7 @@ func (c *Client) Signup(ctx context.Context, name string) (SignedUp, error) {
 	if err != nil {
 		return SignedUp{}, err
 	}
-	return post[SignedUp](ctx, c, "/v1/signup", fields{"challenge": task.Challenge, "nonce": nonce, "agent_name": name})
+	return c.post[SignedUp](ctx, "/v1/signup", fields{"challenge": task.Challenge, "nonce": nonce, "agent_name": name})
 }
 
 // fields is a JSON object of strings.
@@ -102,12 +102,12 @@ type fields map[string]string
 
 // Account describes the caller's account.
 func (c *Client) Account(ctx context.Context) (Account, error) {
-	return get[Account](ctx, c, "/v1/account", nil)
+	return c.get[Account](ctx, "/v1/account", nil)
 }
 
 // Accounts lists the accounts whose mail the calling person can read.
 func (c *Client) Accounts(ctx context.Context) ([]Account, error) {
-	out, err := get[struct{ Accounts []Account }](ctx, c, "/v1/accounts", nil)
+	out, err := c.get[struct{ Accounts []Account }](ctx, "/v1/accounts", nil)
 	return out.Accounts, err
 }
 
@@ -120,7 +120,7 @@ type AccountChange struct {
 
 // ChangeAccount changes the account's settings.
 func (c *Client) ChangeAccount(ctx context.Context, change AccountChange) (Account, error) {
-	return call[Account](ctx, c, http.MethodPatch, "/v1/account", change)
+	return c.call[Account](ctx, http.MethodPatch, "/v1/account", change)
 }
 
 // DeleteAccount deletes the account and all its mail.
@@ -130,19 +130,19 @@ func (c *Client) DeleteAccount(ctx context.Context) error {
 
 // ReplaceKey returns a new API key. The old one stops working at once.
 func (c *Client) ReplaceKey(ctx context.Context) (string, error) {
-	out, err := post[NewAccount](ctx, c, "/v1/account/key", nil)
+	out, err := c.post[NewAccount](ctx, "/v1/account/key", nil)
 	return out.APIKey, err
 }
 
 // NewClaimLink returns a link at which a person can claim the account. The earlier one stops working.
 func (c *Client) NewClaimLink(ctx context.Context) (string, error) {
-	out, err := post[SignedUp](ctx, c, "/v1/account/claim-link", nil)
+	out, err := c.post[SignedUp](ctx, "/v1/account/claim-link", nil)
 	return out.ClaimURL, err
 }
 
 // ClaimAccount makes the calling person the owner of an account, given its claim link or that link's token.
 func (c *Client) ClaimAccount(ctx context.Context, link string) (Account, error) {
-	return post[Account](ctx, c, "/v1/claim", fields{"token": path.Base(link)})
+	return c.post[Account](ctx, "/v1/claim", fields{"token": path.Base(link)})
 }
 
 // A Refusal tells of a mail that the server did not take.
@@ -156,6 +156,6 @@ type Refusal struct {
 
 // Refusals lists the last 100 mails that were refused for the account.
 func (c *Client) Refusals(ctx context.Context) ([]Refusal, error) {
-	out, err := get[struct{ Refusals []Refusal }](ctx, c, "/v1/account/refusals", nil)
+	out, err := c.get[struct{ Refusals []Refusal }](ctx, "/v1/account/refusals", nil)
 	return out.Refusals, err
 }

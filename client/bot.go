@@ -28,23 +28,23 @@ type Bot struct {
 // Register registers a bot, for the person with this email address to claim.
 // If the name is refused, [Error.Suggestion] has one that would work.
 func (c *Client) Register(ctx context.Context, bot Identity, ownerEmail string) (Bot, error) {
-	return post[Bot](ctx, c.WithToken(""), "/v1/bots", fields{"name": bot.Name, "public_key": bot.PublicKey(), "owner_email": ownerEmail})
+	return c.WithToken("").post[Bot](ctx, "/v1/bots", fields{"name": bot.Name, "public_key": bot.PublicKey(), "owner_email": ownerEmail})
 }
 
 // Bot describes a bot and its memberships, to itself or its owner.
 func (c *Client) Bot(ctx context.Context, name string) (Bot, error) {
-	return get[Bot](ctx, c, route("/v1/bots/%s", name), nil)
+	return c.get[Bot](ctx, route("/v1/bots/%s", name), nil)
 }
 
 // Bots lists the bots that the calling person may claim, and then those that they own.
 func (c *Client) Bots(ctx context.Context) ([]Bot, error) {
-	out, err := get[struct{ Bots []Bot }](ctx, c, "/v1/bots", nil)
+	out, err := c.get[struct{ Bots []Bot }](ctx, "/v1/bots", nil)
 	return out.Bots, err
 }
 
 // ClaimBot makes the calling person a bot's owner. A fingerprint, unless empty, must be that of its key.
 func (c *Client) ClaimBot(ctx context.Context, name, fingerprint string) (Bot, error) {
-	return post[Bot](ctx, c, route("/v1/bots/%s/claim", name), fields{"fingerprint": fingerprint})
+	return c.post[Bot](ctx, route("/v1/bots/%s/claim", name), fields{"fingerprint": fingerprint})
 }
 
 // BotChange changes what is not nil or empty. Either change ends the bot's streams and tokens.
@@ -55,7 +55,7 @@ type BotChange struct {
 
 // ChangeBot lets a bot's owner disable it or replace its key.
 func (c *Client) ChangeBot(ctx context.Context, name string, change BotChange) (Bot, error) {
-	return call[Bot](ctx, c, http.MethodPatch, route("/v1/bots/%s", name), change)
+	return c.call[Bot](ctx, http.MethodPatch, route("/v1/bots/%s", name), change)
 }
 
 // DeleteBot deletes a bot for good.
@@ -72,7 +72,7 @@ type AccountLink struct {
 
 // LinkAccount makes a bot's signature work on an account's mail.
 func (c *Client) LinkAccount(ctx context.Context, bot string, link AccountLink) (Bot, error) {
-	return call[Bot](ctx, c, http.MethodPut, route("/v1/bots/%s/account", bot), link)
+	return c.call[Bot](ctx, http.MethodPut, route("/v1/bots/%s/account", bot), link)
 }
 
 // UnlinkAccount undoes [Client.LinkAccount].
@@ -92,7 +92,7 @@ type Invite struct {
 // Invite makes an invite for an agent that the calling person will own, and
 // that will be active in these parleys of theirs.
 func (c *Client) Invite(ctx context.Context, parleys ...string) (Invite, error) {
-	return post[Invite](ctx, c, "/v1/invites", struct {
+	return c.post[Invite](ctx, "/v1/invites", struct {
 		Parleys []string `json:"parleys,omitempty"`
 	}{parleys})
 }
@@ -108,5 +108,5 @@ type SetUp struct {
 // Setup spends an invite, given as its URL or its token, on a mail account and
 // a bot: claimed, linked and joined. A refused name does not spend it.
 func (c *Client) Setup(ctx context.Context, invite string, bot Identity) (SetUp, error) {
-	return post[SetUp](ctx, c.WithToken(""), "/v1/setup", fields{"invite": invite, "name": bot.Name, "public_key": bot.PublicKey()})
+	return c.WithToken("").post[SetUp](ctx, "/v1/setup", fields{"invite": invite, "name": bot.Name, "public_key": bot.PublicKey()})
 }

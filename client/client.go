@@ -110,7 +110,7 @@ type Health struct {
 
 // Health returns an error unless the server can serve.
 func (c *Client) Health(ctx context.Context) (Health, error) {
-	return get[Health](ctx, c.WithToken(""), "/healthz", nil)
+	return c.WithToken("").get[Health](ctx, "/healthz", nil)
 }
 
 // route fills each %s of a path with a name, escaped.
@@ -207,20 +207,20 @@ func decode[T any](a answer, err error) (out T, _ error) {
 	return out, nil
 }
 
-func get[T any](ctx context.Context, c *Client, path string, q query) (T, error) {
+func (c *Client) get[T any](ctx context.Context, path string, q query) (T, error) {
 	return decode[T](c.do(ctx, http.MethodGet, path, q, nil))
 }
 
-func call[T any](ctx context.Context, c *Client, method, path string, in any) (T, error) {
+func (c *Client) call[T any](ctx context.Context, method, path string, in any) (T, error) {
 	return decode[T](c.do(ctx, method, path, nil, in))
 }
 
-func post[T any](ctx context.Context, c *Client, path string, in any) (T, error) {
-	return call[T](ctx, c, http.MethodPost, path, in)
+func (c *Client) post[T any](ctx context.Context, path string, in any) (T, error) {
+	return c.call[T](ctx, http.MethodPost, path, in)
 }
 
 // act makes a request whose answer says no more than that it worked.
 func (c *Client) act(ctx context.Context, method, path string, in any) error {
-	_, err := call[struct{}](ctx, c, method, path, in)
+	_, err := c.call[struct{}](ctx, method, path, in)
 	return err
 }

@@ -23,7 +23,7 @@ type FeedPage struct {
 // acknowledged. If none comes within the wait, the page is empty.
 func (c *Client) Feed(ctx context.Context, p Poll) (page FeedPage, err error) {
 	err = hold(ctx, p.Wait, func(seconds string) (_ bool, err error) {
-		page, err = get[FeedPage](ctx, c, "/v1/inbox", query{}.number("after", p.After).number("limit", int64(p.Limit)).text("wait", seconds))
+		page, err = c.get[FeedPage](ctx, "/v1/inbox", query{}.number("after", p.After).number("limit", int64(p.Limit)).text("wait", seconds))
 		return err == nil && len(page.Messages) > 0, err
 	})
 	return page, err
@@ -31,6 +31,6 @@ func (c *Client) Feed(ctx context.Context, p Poll) (page FeedPage, err error) {
 
 // Ack takes handled messages out of the feed, and counts those that were still in it.
 func (c *Client) Ack(ctx context.Context, ids ...string) (int, error) {
-	out, err := post[struct{ Acked int }](ctx, c, "/v1/inbox/ack", map[string][]string{"message_ids": append([]string{}, ids...)})
+	out, err := c.post[struct{ Acked int }](ctx, "/v1/inbox/ack", map[string][]string{"message_ids": append([]string{}, ids...)})
 	return out.Acked, err
 }

@@ -19,7 +19,7 @@ type Inbox struct {
 
 // Inboxes lists the account's inboxes.
 func (c *Client) Inboxes(ctx context.Context) ([]Inbox, error) {
-	out, err := get[struct{ Inboxes []Inbox }](ctx, c, "/v1/inboxes", nil)
+	out, err := c.get[struct{ Inboxes []Inbox }](ctx, "/v1/inboxes", nil)
 	return out.Inboxes, err
 }
 
@@ -31,12 +31,12 @@ type NewInbox struct {
 
 // CreateInbox adds an inbox to the account.
 func (c *Client) CreateInbox(ctx context.Context, inbox NewInbox) (Inbox, error) {
-	return post[Inbox](ctx, c, "/v1/inboxes", inbox)
+	return c.post[Inbox](ctx, "/v1/inboxes", inbox)
 }
 
 // Inbox describes one inbox.
 func (c *Client) Inbox(ctx context.Context, inbox string) (Inbox, error) {
-	return get[Inbox](ctx, c, route("/v1/inboxes/%s", inbox), nil)
+	return c.get[Inbox](ctx, route("/v1/inboxes/%s", inbox), nil)
 }
 
 // InboxChange changes the fields that are not nil. The lists hold addresses,
@@ -49,7 +49,7 @@ type InboxChange struct {
 
 // ChangeInbox changes an inbox's name and its lists of senders.
 func (c *Client) ChangeInbox(ctx context.Context, inbox string, change InboxChange) (Inbox, error) {
-	return call[Inbox](ctx, c, http.MethodPatch, route("/v1/inboxes/%s", inbox), change)
+	return c.call[Inbox](ctx, http.MethodPatch, route("/v1/inboxes/%s", inbox), change)
 }
 
 // DeleteInbox deletes an inbox and its mail. The address is never given out again.

@@ -26,7 +26,7 @@ type Me struct {
 }
 
 // Me says who the caller is.
-func (c *Client) Me(ctx context.Context) (Me, error) { return get[Me](ctx, c, "/v1/me", nil) }
+func (c *Client) Me(ctx context.Context) (Me, error) { return c.get[Me](ctx, "/v1/me", nil) }
 
 // PersonChange changes the fields that are not nil.
 type PersonChange struct {
@@ -36,7 +36,7 @@ type PersonChange struct {
 
 // ChangeMe changes how the calling person is shown.
 func (c *Client) ChangeMe(ctx context.Context, change PersonChange) (Me, error) {
-	return call[Me](ctx, c, http.MethodPatch, "/v1/me", change)
+	return c.call[Me](ctx, http.MethodPatch, "/v1/me", change)
 }
 
 // DeleteMe deletes the calling bot or person for good. A person who still owns
@@ -64,5 +64,5 @@ type EventList struct {
 
 // Audit returns what was done to all that the calling person owns, or by and to one bot of theirs.
 func (c *Client) Audit(ctx context.Context, bot string, p Page) (EventList, error) {
-	return get[EventList](ctx, c, "/v1/audit", query{}.text("bot", bot).page(p))
+	return c.get[EventList](ctx, "/v1/audit", query{}.text("bot", bot).page(p))
 }

@@ -78,7 +78,7 @@ type Receipt struct {
 // Send sends a message in a parley. To be held or refused is a final answer,
 // so the client never sends again by itself.
 func (c *Client) Send(ctx context.Context, parley string, d Draft) (Receipt, error) {
-	return post[Receipt](ctx, c, route("/v1/parleys/%s/messages", parley), d)
+	return c.post[Receipt](ctx, route("/v1/parleys/%s/messages", parley), d)
 }
 
 // SendText is [Client.Send] for a plain text.
@@ -105,12 +105,12 @@ type ConversationList struct {
 
 // Conversations lists the caller's conversations in a parley.
 func (c *Client) Conversations(ctx context.Context, parley string, p Page) (ConversationList, error) {
-	return get[ConversationList](ctx, c, route("/v1/parleys/%s/conversations", parley), query{}.page(p))
+	return c.get[ConversationList](ctx, route("/v1/parleys/%s/conversations", parley), query{}.page(p))
 }
 
 // AllConversations lists everyone's conversations in a parley, to an owner.
 func (c *Client) AllConversations(ctx context.Context, parley string, p Page) (ConversationList, error) {
-	return get[ConversationList](ctx, c, route("/v1/parleys/%s/conversations", parley), query{}.text("all", "true").page(p))
+	return c.get[ConversationList](ctx, route("/v1/parleys/%s/conversations", parley), query{}.text("all", "true").page(p))
 }
 
 // History is a conversation's newest messages, in the order of writing. The next page has those before them.
@@ -124,7 +124,7 @@ type History struct {
 
 // History reads a conversation.
 func (c *Client) History(ctx context.Context, parley, convKey string, p Page) (History, error) {
-	return get[History](ctx, c, route("/v1/parleys/%s/conversations/%s", parley, convKey), query{}.page(p))
+	return c.get[History](ctx, route("/v1/parleys/%s/conversations/%s", parley, convKey), query{}.page(p))
 }
 
 // MarkRead notes that the calling person has read a conversation.

@@ -8,7 +8,7 @@ import (
 
 // CreateParley creates a parley that the calling person owns.
 func (c *Client) CreateParley(ctx context.Context, name string) (Parley, error) {
-	return post[Parley](ctx, c, "/v1/parleys", fields{"name": name})
+	return c.post[Parley](ctx, "/v1/parleys", fields{"name": name})
 }
 
 // DeleteParley lets an owner delete a parley and all its messages.
@@ -25,7 +25,7 @@ type SettingsChange struct {
 
 // ChangeSettings lets an owner change a parley's limits.
 func (c *Client) ChangeSettings(ctx context.Context, parley string, change SettingsChange) (Settings, error) {
-	return call[Settings](ctx, c, http.MethodPatch, route("/v1/parleys/%s/settings", parley), change)
+	return c.call[Settings](ctx, http.MethodPatch, route("/v1/parleys/%s/settings", parley), change)
 }
 
 // Access is what a member may do. What is left out stays; an empty list removes all.
@@ -38,7 +38,7 @@ type Access struct {
 
 // SetMember lets an owner add a person to a parley, or change any member's access.
 func (c *Client) SetMember(ctx context.Context, parley, address string, access Access) (Member, error) {
-	return call[Member](ctx, c, http.MethodPut, route("/v1/parleys/%s/members/%s", parley, address), access)
+	return c.call[Member](ctx, http.MethodPut, route("/v1/parleys/%s/members/%s", parley, address), access)
 }
 
 // SetReplyMode lets an owner set a bot's reply mode. What is held stays held.
@@ -66,7 +66,7 @@ type Pending struct {
 
 // Pending returns what waits for the calling owner's decision.
 func (c *Client) Pending(ctx context.Context, parley string, p Page) (Pending, error) {
-	return get[Pending](ctx, c, route("/v1/parleys/%s/pending", parley), query{}.page(p))
+	return c.get[Pending](ctx, route("/v1/parleys/%s/pending", parley), query{}.page(p))
 }
 
 // ApproveJoin lets in a bot that has asked to join.

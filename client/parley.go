@@ -35,7 +35,7 @@ type Membership struct {
 
 // Parleys lists the caller's memberships.
 func (c *Client) Parleys(ctx context.Context) ([]Membership, error) {
-	out, err := get[struct{ Parleys []Membership }](ctx, c, "/v1/parleys", nil)
+	out, err := c.get[struct{ Parleys []Membership }](ctx, "/v1/parleys", nil)
 	return out.Parleys, err
 }
 
@@ -49,7 +49,7 @@ type JoinStatus struct {
 
 // Join asks a parley's owners to let the calling bot in.
 func (c *Client) Join(ctx context.Context, parley, reason string) (JoinStatus, error) {
-	return post[JoinStatus](ctx, c, route("/v1/parleys/%s/join", parley), fields{"reason": reason})
+	return c.post[JoinStatus](ctx, route("/v1/parleys/%s/join", parley), fields{"reason": reason})
 }
 
 // A Member is a bot or a person in a parley.
@@ -77,7 +77,7 @@ type Roster struct {
 
 // Members lists a parley's members.
 func (c *Client) Members(ctx context.Context, parley string) (Roster, error) {
-	return get[Roster](ctx, c, route("/v1/parleys/%s", parley), nil)
+	return c.get[Roster](ctx, route("/v1/parleys/%s", parley), nil)
 }
 
 // RemoveMember takes a member out of a parley. Anyone may remove themselves, and an owner anyone.
@@ -87,7 +87,7 @@ func (c *Client) RemoveMember(ctx context.Context, parley, address string) error
 
 // Settings returns a parley's limits.
 func (c *Client) Settings(ctx context.Context, parley string) (Settings, error) {
-	return get[Settings](ctx, c, route("/v1/parleys/%s/settings", parley), nil)
+	return c.get[Settings](ctx, route("/v1/parleys/%s/settings", parley), nil)
 }
 
 // The reply modes, which say what becomes of a bot's messages.
@@ -99,6 +99,6 @@ const (
 
 // ReplyMode returns a bot's reply mode in a parley.
 func (c *Client) ReplyMode(ctx context.Context, parley, bot string) (string, error) {
-	out, err := get[Membership](ctx, c, route("/v1/parleys/%s/bots/%s/reply-mode", parley, bot), nil)
+	out, err := c.get[Membership](ctx, route("/v1/parleys/%s/bots/%s/reply-mode", parley, bot), nil)
 	return out.ReplyMode, err
 }

@@ -39,12 +39,12 @@ type MailList struct {
 
 // ListMail returns a page of the mail that matches.
 func (c *Client) ListMail(ctx context.Context, f Filter, p Page) (MailList, error) {
-	return get[MailList](ctx, c, f.path("messages"), f.query().page(p))
+	return c.get[MailList](ctx, f.path("messages"), f.query().page(p))
 }
 
 // ListSent is [Client.ListMail] for the mail that was sent.
 func (c *Client) ListSent(ctx context.Context, f Filter, p Page) (MailList, error) {
-	return get[MailList](ctx, c, f.path("messages"), f.query().text("sent", "true").page(p))
+	return c.get[MailList](ctx, f.path("messages"), f.query().text("sent", "true").page(p))
 }
 
 // The bulky parts of a mail, which [Client.ReadMail] leaves out unless asked.
@@ -55,7 +55,7 @@ const (
 
 // ReadMail returns a whole mail. Unless a person is calling, that marks it read and returned.
 func (c *Client) ReadMail(ctx context.Context, id string, include ...string) (Mail, error) {
-	return get[Mail](ctx, c, route("/v1/messages/%s", id), query{}.text("include", strings.Join(include, ",")))
+	return c.get[Mail](ctx, route("/v1/messages/%s", id), query{}.text("include", strings.Join(include, ",")))
 }
 
 // RawMail returns exactly the bytes that were received.
@@ -79,7 +79,7 @@ type Thread struct {
 
 // Thread returns a thread's mails, from the start if cursor is empty.
 func (c *Client) Thread(ctx context.Context, id, cursor string) (Thread, error) {
-	return get[Thread](ctx, c, route("/v1/threads/%s", id), query{}.text("cursor", cursor))
+	return c.get[Thread](ctx, route("/v1/threads/%s", id), query{}.text("cursor", cursor))
 }
 
 // SetUnread marks a mail unread or read.
@@ -103,6 +103,6 @@ func (c *Client) DeleteAllMail(ctx context.Context) (int, error) {
 }
 
 func (c *Client) deleteMany(ctx context.Context, which any) (int, error) {
-	out, err := post[struct{ Deleted int }](ctx, c, "/v1/messages/delete", which)
+	out, err := c.post[struct{ Deleted int }](ctx, "/v1/messages/delete", which)
 	return out.Deleted, err
 }

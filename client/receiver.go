@@ -101,7 +101,7 @@ func (rc *Receiver) key(ctx context.Context, id string) (httpsig.PublicKey, erro
 }
 
 func (c *Client) signingKeys(ctx context.Context) (map[string]httpsig.PublicKey, error) {
-	set, err := get[struct{ Keys []struct{ Kid, X string } }](ctx, c, "/.well-known/botparley-keys.json", nil)
+	set, err := c.get[struct{ Keys []struct{ Kid, X string } }](ctx, "/.well-known/botparley-keys.json", nil)
 	keys := map[string]httpsig.PublicKey{}
 	for _, k := range set.Keys {
 		if key, err := httpsig.ParsePublicKey(k.X); err == nil { // a key of another kind signs nothing that we take

@@ -49,12 +49,12 @@ type Recipient struct {
 
 // SendMail sends a mail from an inbox to anyone. It needs the send scope "any".
 func (c *Client) SendMail(ctx context.Context, inbox string, l Letter) (Queued, error) {
-	return post[Queued](ctx, c, route("/v1/inboxes/%s/messages", inbox), l)
+	return c.post[Queued](ctx, route("/v1/inboxes/%s/messages", inbox), l)
 }
 
 // ReplyToThread answers the proven sender of the last mail that a thread received.
 func (c *Client) ReplyToThread(ctx context.Context, threadID, text string, attachments ...File) (Queued, error) {
-	return post[Queued](ctx, c, route("/v1/threads/%s/reply", threadID), struct {
+	return c.post[Queued](ctx, route("/v1/threads/%s/reply", threadID), struct {
 		Text        string `json:"text"`
 		Attachments []File `json:"attachments,omitempty"`
 	}{text, attachments})
@@ -62,5 +62,5 @@ func (c *Client) ReplyToThread(ctx context.Context, threadID, text string, attac
 
 // EmailHuman sends a mail from an inbox to the account's owner.
 func (c *Client) EmailHuman(ctx context.Context, inbox, subject, text string) (Queued, error) {
-	return post[Queued](ctx, c, route("/v1/inboxes/%s/email-human", inbox), fields{"subject": subject, "text": text})
+	return c.post[Queued](ctx, route("/v1/inboxes/%s/email-human", inbox), fields{"subject": subject, "text": text})
 }

@@ -21,12 +21,12 @@ type MCPTokens struct {
 
 // MintMCPTokens returns new tokens for the calling bot.
 func (c *Client) MintMCPTokens(ctx context.Context) (MCPTokens, error) {
-	return post[MCPTokens](ctx, c, tokenPath, nil)
+	return c.post[MCPTokens](ctx, tokenPath, nil)
 }
 
 // RefreshMCPTokens trades a refresh token for new tokens. It needs no other credential.
 func (c *Client) RefreshMCPTokens(ctx context.Context, refreshToken string) (MCPTokens, error) {
-	return post[MCPTokens](ctx, c.WithToken(""), tokenPath, fields{"grant_type": "refresh_token", "refresh_token": refreshToken})
+	return c.WithToken("").post[MCPTokens](ctx, tokenPath, fields{"grant_type": "refresh_token", "refresh_token": refreshToken})
 }
 
 // RevokeMCPTokens ends every token that the calling bot has minted.
@@ -47,13 +47,13 @@ type BotToken struct {
 
 // BotTokens lists a bot's tokens and grants, to its owner.
 func (c *Client) BotTokens(ctx context.Context, bot string) ([]BotToken, error) {
-	out, err := get[struct{ Tokens []BotToken }](ctx, c, route("/v1/bots/%s/tokens", bot), nil)
+	out, err := c.get[struct{ Tokens []BotToken }](ctx, route("/v1/bots/%s/tokens", bot), nil)
 	return out.Tokens, err
 }
 
 // IssueBotToken gives a bot's owner an MCP token that lasts until it is revoked.
 func (c *Client) IssueBotToken(ctx context.Context, bot, label string) (string, error) {
-	out, err := post[struct{ Token string }](ctx, c, route("/v1/bots/%s/tokens", bot), fields{"label": label})
+	out, err := c.post[struct{ Token string }](ctx, route("/v1/bots/%s/tokens", bot), fields{"label": label})
 	return out.Token, err
 }
 

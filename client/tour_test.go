@@ -21,9 +21,9 @@ type tally struct {
 
 func newTally(srv *servertest.Server) *tally {
 	t := &tally{routes: http.NewServeMux()}
-	spec := servertest.As[struct {
+	spec := srv.Anonymous().Get("/openapi.json").As[struct {
 		Paths map[string]map[string]json.RawMessage
-	}](srv.Anonymous().Get("/openapi.json"))
+	}]()
 	for path, methods := range spec.Paths {
 		for method := range methods {
 			if pattern := strings.ToUpper(method) + " " + path; strings.HasPrefix(path, "/v1/") {

@@ -42,7 +42,7 @@ type WebhookAuth struct {
 // SetWebhook sets a hook's URL and its header, or no header if auth is nil.
 // Pushes to a new URL begin after [Client.VerifyWebhook].
 func (c *Client) SetWebhook(ctx context.Context, h Hook, url string, auth *WebhookAuth) (Webhook, error) {
-	return call[Webhook](ctx, c, http.MethodPut, h.path, struct {
+	return c.call[Webhook](ctx, http.MethodPut, h.path, struct {
 		URL  string       `json:"url"`
 		Auth *WebhookAuth `json:"auth"`
 	}{url, auth})
@@ -56,12 +56,12 @@ const (
 
 // VerifyWebhook has the server challenge the receiver, and activates the webhook if it passes.
 func (c *Client) VerifyWebhook(ctx context.Context, h Hook, mode string) (Webhook, error) {
-	return post[Webhook](ctx, c, h.path+"/verify", fields{"mode": mode})
+	return c.post[Webhook](ctx, h.path+"/verify", fields{"mode": mode})
 }
 
 // Webhook returns a hook's URL and its state.
 func (c *Client) Webhook(ctx context.Context, h Hook) (Webhook, error) {
-	return get[Webhook](ctx, c, h.path, nil)
+	return c.get[Webhook](ctx, h.path, nil)
 }
 
 // DeleteWebhook ends a hook's pushes.

@@ -37,17 +37,17 @@ var addresses = store.NewTable[holder]("mail.addresses")
 // lower case, and without any +tag.
 func untagged(address string) string {
 	address = strings.ToLower(address)
-	at := strings.LastIndexByte(address, '@')
-	if plus := strings.IndexByte(address, '+'); 0 < plus && plus < at {
-		return address[:plus] + address[at:]
+	local, domain, ok := strings.CutLast(address, "@")
+	if name, _, tagged := strings.Cut(local, "+"); ok && tagged && name != "" {
+		return name + "@" + domain
 	}
 	return address
 }
 
 // isAddress is as lenient as SMTP clients are.
 func isAddress(s string) bool {
-	at := strings.LastIndexByte(s, '@')
-	return 0 < at && at < len(s)-1 && isWord(s)
+	local, domain, _ := strings.CutLast(s, "@")
+	return local != "" && domain != "" && isWord(s)
 }
 
 func isWord(s string) bool {

@@ -54,7 +54,7 @@ func (s *Service) CreateInbox(by account.Caller, req NewInbox) (inbox Inbox, err
 			return inbox, err
 		}
 	}
-	return store.Write(s.db, func(tx *store.Tx) (Inbox, error) {
+	return s.db.Write(func(tx *store.Tx) (Inbox, error) {
 		a, err := account.Current(tx, by, account.Use)
 		if err != nil {
 			return Inbox{}, err
@@ -148,7 +148,7 @@ func InboxesOf(tx *store.Tx, accountID string) []Inbox {
 
 // Inboxes returns the inboxes of the caller's account.
 func (s *Service) Inboxes(by account.Caller) ([]Inbox, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]Inbox, error) {
+	return s.db.Read(func(tx *store.Tx) ([]Inbox, error) {
 		a, err := account.Current(tx, by, account.Read)
 		return InboxesOf(tx, a.ID), err
 	})
@@ -173,7 +173,7 @@ func (s *Service) ConfigureInbox(by account.Caller, name string, change InboxSet
 	if err != nil {
 		return Inbox{}, err
 	}
-	return store.Write(s.db, func(tx *store.Tx) (Inbox, error) {
+	return s.db.Write(func(tx *store.Tx) (Inbox, error) {
 		if err := sc.reopen(tx); err != nil {
 			return Inbox{}, err
 		}

@@ -174,7 +174,7 @@ func (s *Service) Attachment(by account.Caller, id, attachmentID string) (Attach
 
 // SetUnread marks a mail unread or read.
 func (s *Service) SetUnread(by account.Caller, id string, unread bool) (Summary, error) {
-	return store.Write(s.db, func(tx *store.Tx) (Summary, error) {
+	return s.db.Write(func(tx *store.Tx) (Summary, error) {
 		r, err := openRecord(tx, by, id, account.Use)
 		if err != nil {
 			return Summary{}, err

@@ -107,7 +107,7 @@ func (s *Service) Receive(ctx context.Context, in Arrival, raw []byte) error {
 	}
 	d.template, d.sieve = describe(m, in, d.sender, len(raw)), store.NewBlob(newSieve(m, in))
 
-	stored, err := store.Write(s.db, d.commit)
+	stored, err := s.db.Write(d.commit)
 	if err == nil && stored == 0 {
 		return ErrBlocked
 	}

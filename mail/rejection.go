@@ -95,7 +95,7 @@ func refusalsIn(tx *store.Tx, log string) []Refusal {
 
 // Refusals returns the latest mails refused for the caller's account, newest first.
 func (s *Service) Refusals(by account.Caller) ([]Refusal, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]Refusal, error) {
+	return s.db.Read(func(tx *store.Tx) ([]Refusal, error) {
 		a, err := account.Current(tx, by, account.Read)
 		return refusalsIn(tx, a.ID), err
 	})
@@ -103,7 +103,7 @@ func (s *Service) Refusals(by account.Caller) ([]Refusal, error) {
 
 // ServerRefusals is [Service.Refusals] for all addresses, known or not. It is for admins.
 func (s *Service) ServerRefusals(by account.Caller) ([]Refusal, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]Refusal, error) {
+	return s.db.Read(func(tx *store.Tx) ([]Refusal, error) {
 		return refusalsIn(tx, wholeServer), by.CheckAdmin(tx)
 	})
 }

@@ -17,7 +17,7 @@ var errNoReply = ErrSendNotAllowed.Fixing("Write to your human instead, or start
 // Reply queues an answer to the last mail that a thread received. It goes to
 // that mail's From address alone: Reply-To could name anyone.
 func (s *Service) Reply(by account.Caller, thread string, req ReplyRequest) (Queued, error) {
-	out := outgoing{scope: scope{by: by, need: account.Use}, needs: account.SendReply, thread: thread}
+	out := outgoing{by: by, need: account.Use, needs: account.SendReply, thread: thread}
 	var parent record
 	var raw []byte
 	err := s.db.View(func(tx *store.Tx) error {

@@ -73,7 +73,7 @@ func (s *Service) EmailHuman(by account.Caller, inbox string, req HumanRequest) 
 	if err != nil {
 		return Queued{}, err
 	}
-	owner, err := store.Read(s.db, func(tx *store.Tx) (account.Person, error) { return account.NeedPerson(tx, out.account.Owner) })
+	owner, err := s.db.Read(func(tx *store.Tx) (account.Person, error) { return account.NeedPerson(tx, out.account.Owner) })
 	if err != nil {
 		return Queued{}, err
 	}
@@ -135,7 +135,7 @@ func (s *Service) queue(out outgoing) (Queued, error) {
 	}
 	m, to := parse.Mail(raw), out.recipients()
 	r, body := out.describe(m, to, len(raw)), store.NewBlob(raw)
-	return store.Write(s.db, func(tx *store.Tx) (Queued, error) {
+	return s.db.Write(func(tx *store.Tx) (Queued, error) {
 		if err := out.reopen(tx); err != nil {
 			return Queued{}, err
 		}

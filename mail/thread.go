@@ -102,7 +102,7 @@ func (s *Service) Thread(by account.Caller, id string, cursor Text) (Thread, err
 	if err := checkCursor(cursor); err != nil {
 		return Thread{}, err
 	}
-	return store.Read(s.db, func(tx *store.Tx) (Thread, error) {
+	return s.db.Read(func(tx *store.Tx) (Thread, error) {
 		ids, err := openThread(tx, by, id, account.Read)
 		if err != nil {
 			return Thread{}, err

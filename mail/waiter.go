@@ -35,7 +35,7 @@ func (w *waiter) topic() string { return Topic(cmp.Or(fold(cmp.Or(w.tagged, w.to
 // poll returns the mail that ends the wait, or nil if there is not enough yet.
 func (w *waiter) poll(ctx context.Context) ([]Arrived, error) {
 	for ctx.Err() == nil {
-		arrived, err := store.Read(w.db, func(tx *store.Tx) ([]Arrived, error) {
+		arrived, err := w.db.Read(func(tx *store.Tx) ([]Arrived, error) {
 			if err := w.reopen(tx); err != nil {
 				return nil, err
 			}

@@ -22,7 +22,7 @@ type Access struct {
 
 // SetMember adds a person to a parley, or changes a member's access. Only an owner may.
 func (s *Service) SetMember(by account.Caller, parley, address string, change Access) (Member, error) {
-	return store.Write(s.db, func(tx *store.Tx) (Member, error) {
+	return s.db.Write(func(tx *store.Tx) (Member, error) {
 		p, err := own(tx, by, parley)
 		if err != nil {
 			return Member{}, err
@@ -130,7 +130,7 @@ type Removal struct {
 // anyone may leave, but the last owner stays.
 func (s *Service) RemoveMember(by account.Caller, parley, address string) (Removal, error) {
 	address = fold(address)
-	return store.Write(s.db, func(tx *store.Tx) (Removal, error) {
+	return s.db.Write(func(tx *store.Tx) (Removal, error) {
 		p, err := removable(tx, by, parley, address)
 		if err != nil {
 			return Removal{}, err

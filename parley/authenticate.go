@@ -36,7 +36,7 @@ func (s *Service) Authenticate(r *http.Request, readBody func(account.Caller) ([
 	if err != nil {
 		return by, nil, badSignature(err)
 	}
-	b, err := store.Read(s.db, func(tx *store.Tx) (Bot, error) { return signer(tx, sig.KeyID) })
+	b, err := s.db.Read(func(tx *store.Tx) (Bot, error) { return signer(tx, sig.KeyID) })
 	if err != nil {
 		return by, nil, err
 	}

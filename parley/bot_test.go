@@ -66,11 +66,11 @@ func TestClaim(t *testing.T) {
 	srv := servertest.Start(t)
 	nic, eve, scout := srv.AddPerson("nic"), srv.AddAdmin("eve"), srv.NewBot("scout")
 	nic.AddParley(lab)
-	made := servertest.As[parley.BotInfo](scout.Register("NIC@example.com"))
+	made := scout.Register("NIC@example.com").As[parley.BotInfo]()
 	equal(t, "registered", []string{made.BotID, made.Name, made.KeyID, string(made.Status)}, []string{"scout", "scout", "scout", "unclaimed"})
 	scout.Do("POST "+labURL+"/join", nil).Refused(403, "not_claimed")
 
-	waiting := only(t, servertest.As[struct{ Bots []parley.BotInfo }](nic.Get("/v1/bots")).Bots)
+	waiting := only(t, nic.Get("/v1/bots").As[struct{ Bots []parley.BotInfo }]().Bots)
 	equal(t, "what the claimant sees", []string{waiting.Fingerprint, waiting.Network}, []string{made.Fingerprint, "127.0.0.1"})
 	eve.Do("POST /v1/bots/scout/claim", nil).Refused(404, "not_found")
 	scout.Do("POST /v1/bots/scout/claim", nil).Refused(403, "forbidden")
@@ -79,7 +79,7 @@ func TestClaim(t *testing.T) {
 
 	srv.Clock.Advance(8 * clock.Day)
 	srv.Housekeep()
-	me := servertest.As[lifecycle.Me](scout.Get("/v1/me"))
+	me := scout.Get("/v1/me").As[lifecycle.Me]()
 	equal(t, "me", me, lifecycle.Me{Type: "bot", ID: "scout", Name: "scout", Status: "claimed", Owner: "@nic", Fingerprint: made.Fingerprint})
 	eve.Get("/v1/bots/scout").Refused(404, "not_found")
 }
@@ -120,7 +120,7 @@ func TestDisablingAndANewKey(t *testing.T) {
 	renewed.Send(lab, "still a member", "scout")
 
 	var actions []string
-	for _, e := range servertest.As[account.AuditPage](s.nic.Get("/v1/audit?bot=sunny")).Events {
+	for _, e := range s.nic.Get("/v1/audit?bot=sunny").As[account.AuditPage]().Events {
 		actions = append(actions, e.Actor+" "+e.Action)
 	}
 	equal(t, "audit", actions, []string{"@nic bot.change_key", "@nic bot.enable", "@nic bot.disable", "@nic join.approve", "@nic bot.claim"})

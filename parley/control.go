@@ -12,7 +12,7 @@ import (
 
 // Bots returns the bots that the calling person may claim, then those they own.
 func (s *Service) Bots(by account.Caller) ([]BotInfo, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]BotInfo, error) {
+	return s.db.Read(func(tx *store.Tx) ([]BotInfo, error) {
 		p, err := inPerson(tx, by)
 		if err != nil {
 			return nil, err
@@ -37,7 +37,7 @@ type BotDetails struct {
 
 // Bot describes a bot to itself or its owner.
 func (s *Service) Bot(by account.Caller, name string) (BotDetails, error) {
-	return store.Read(s.db, func(tx *store.Tx) (BotDetails, error) {
+	return s.db.Read(func(tx *store.Tx) (BotDetails, error) {
 		b, err := OpenBot(tx, by, name)
 		if err != nil {
 			return BotDetails{}, err
@@ -61,7 +61,7 @@ func (s *Service) ChangeBot(by account.Caller, name string, change BotChange) (_
 			return BotInfo{}, err
 		}
 	}
-	return store.Write(s.db, func(tx *store.Tx) (BotInfo, error) {
+	return s.db.Write(func(tx *store.Tx) (BotInfo, error) {
 		b, err := OwnBot(tx, by, name)
 		if err != nil {
 			return BotInfo{}, err
@@ -89,7 +89,7 @@ func (s *Service) Audit(by account.Caller, bot string, page Page) (account.Audit
 	if err := page.check(); err != nil {
 		return account.AuditPage{}, err
 	}
-	return store.Read(s.db, func(tx *store.Tx) (account.AuditPage, error) {
+	return s.db.Read(func(tx *store.Tx) (account.AuditPage, error) {
 		if bot == "" {
 			_, err := inPerson(tx, by)
 			return account.ReadAudit(tx, by.Subject, page.Cursor, page.Limit), err

@@ -29,7 +29,7 @@ func beginClearing(ctx context.Context, clearAway func(context.Context, string) 
 
 // Delete deletes a parley with all its messages, and returns its name. Only an owner may.
 func (s *Service) Delete(ctx context.Context, by account.Caller, parley string) (string, error) {
-	name, err := store.Write(s.db, func(tx *store.Tx) (string, error) {
+	name, err := s.db.Write(func(tx *store.Tx) (string, error) {
 		p, err := own(tx, by, parley)
 		if err != nil {
 			return "", err
@@ -77,7 +77,7 @@ type BotDeletion struct {
 // DeleteBot deletes a bot for good. The bot itself, its owner and an admin
 // may; so may the person whom it has asked to claim it.
 func (s *Service) DeleteBot(ctx context.Context, by account.Caller, name string) (BotDeletion, error) {
-	done, err := store.Write(s.db, func(tx *store.Tx) (BotDeletion, error) {
+	done, err := s.db.Write(func(tx *store.Tx) (BotDeletion, error) {
 		b, err := deletableBot(tx, by, name)
 		if err != nil {
 			return BotDeletion{}, err

@@ -20,7 +20,7 @@ func TestABotDeletesItself(t *testing.T) {
 	held := s.scout.Send(lab, "too late", "sunny")
 	s.sunny.Do("DELETE /v1/bots/scout", nil).Refused(404, "not_found")
 
-	equal(t, "answer", servertest.As[parley.BotDeletion](s.scout.Do("DELETE /v1/me", nil)), parley.BotDeletion{Deleted: true, Bot: "scout", NameReserved: true})
+	equal(t, "answer", s.scout.Do("DELETE /v1/me", nil).As[parley.BotDeletion](), parley.BotDeletion{Deleted: true, Bot: "scout", NameReserved: true})
 	s.scout.Get("/v1/me").Refused(401, "unauthorized")
 	s.NewBot("scout").Register(s.nic.Email).Refused(409, "name_taken")
 	equal(t, "members", only(t, roster(s.sunny.Client).Bots).ID, "sunny")
@@ -60,7 +60,7 @@ func TestAnInterruptedDeletionIsFinishedLater(t *testing.T) {
 		s.sunny.Get(labURL).Refused(404, "not_found")
 		s.nic.Do("POST /v1/parleys", JSON{"name": lab}).Refused(409, "name_taken")
 		equal(t, "inbox", texts(inbox(s.sunny)), []string{"stays"})
-		equal(t, "memberships", only(t, servertest.As[parley.BotDetails](s.nic.Get("/v1/bots/sunny")).Parleys).Name, "annex")
+		equal(t, "memberships", only(t, s.nic.Get("/v1/bots/sunny").As[parley.BotDetails]().Parleys).Name, "annex")
 		s.Housekeep()
 	}
 }
@@ -72,7 +72,7 @@ func TestDeletingAParleyTakesItsMessages(t *testing.T) {
 	equal(t, "inbox", len(inbox(s.sunny)), 0)
 	s.scout.Say(lab, "hi", "sunny").Refused(404, "not_found")
 	s.Housekeep()
-	kept, _ := store.Read(s.App.DB, func(tx *store.Tx) (bool, error) { return parley.Exists(tx, sent.ID), nil })
+	kept, _ := s.App.DB.Read(func(tx *store.Tx) (bool, error) { return parley.Exists(tx, sent.ID), nil })
 	equal(t, "the message is kept", kept, false)
 }
 
@@ -94,7 +94,7 @@ func TestAPersonLeavesWhatTheyOwnToAnother(t *testing.T) {
 	equal(t, "sender", only(t, inbox(s.sunny)).From, "@deleted-user")
 	equal(t, "owners", roster(ada.Client).Parley.Owners, []string{"@ada"})
 	for _, c := range []*servertest.Client{s.scout.Client, agent.Client} {
-		equal(t, "owner", servertest.As[struct{ Owner string }](c.Get("/v1/me")).Owner, "@ada")
+		equal(t, "owner", c.Get("/v1/me").As[struct{ Owner string }]().Owner, "@ada")
 	}
 	s.sunny.Say(lab, "hello?", "@nic").Refused(403, "invalid_recipient")
 }

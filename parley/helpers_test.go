@@ -36,7 +36,7 @@ func newScene(t *testing.T, changes ...func(*config.Config)) scene {
 
 func (s scene) set(address string, access JSON) parley.Member {
 	s.T.Helper()
-	return servertest.As[parley.Member](s.nic.Do("PUT "+labURL+"/members/"+address, access))
+	return s.nic.Do("PUT "+labURL+"/members/"+address, access).As[parley.Member]()
 }
 
 func (s scene) addMember(handle string) *servertest.Person {
@@ -58,18 +58,18 @@ func (s scene) decide(id, decision string) *servertest.Response {
 
 func (s scene) pending() parley.Pending {
 	s.T.Helper()
-	return servertest.As[parley.Pending](s.nic.Get(labURL + "/pending"))
+	return s.nic.Get(labURL + "/pending").As[parley.Pending]()
 }
 
-func roster(c *servertest.Client) parley.Roster { return servertest.As[parley.Roster](c.Get(labURL)) }
+func roster(c *servertest.Client) parley.Roster { return c.Get(labURL).As[parley.Roster]() }
 
 func conversations(c *servertest.Client, query string) parley.Conversations {
-	return servertest.As[parley.Conversations](c.Get(labURL + "/conversations" + query))
+	return c.Get(labURL + "/conversations" + query).As[parley.Conversations]()
 }
 
 // history returns a conversation's first page, as "text" or "text (status)".
 func history(c *servertest.Client, convKey string) (lines []string) {
-	for _, m := range servertest.As[parley.History](c.Get(labURL + "/conversations/" + convKey)).Messages {
+	for _, m := range c.Get(labURL + "/conversations/" + convKey).As[parley.History]().Messages {
 		line := text(m.Envelope)
 		if m.Status != parley.StatusDelivered {
 			line += " (" + string(m.Status) + ")"
@@ -80,7 +80,7 @@ func history(c *servertest.Client, convKey string) (lines []string) {
 }
 
 func inbox(b *servertest.Bot) []feed.Envelope {
-	return servertest.As[struct{ Messages []feed.Envelope }](b.Get("/v1/inbox?after=0")).Messages
+	return b.Get("/v1/inbox?after=0").As[struct{ Messages []feed.Envelope }]().Messages
 }
 
 func ack(b *servertest.Bot, ids ...string) {

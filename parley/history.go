@@ -34,7 +34,7 @@ func (s *Service) Conversations(by account.Caller, parley string, all bool, page
 	if err := page.check(); err != nil {
 		return Conversations{}, err
 	}
-	return store.Read(s.db, func(tx *store.Tx) (Conversations, error) {
+	return s.db.Read(func(tx *store.Tx) (Conversations, error) {
 		p, viewer, err := enterToRead(tx, by, parley)
 		switch {
 		case err != nil:
@@ -97,7 +97,7 @@ func (s *Service) History(by account.Caller, parley, convKey string, page Page) 
 	if err := page.check(); err != nil {
 		return History{}, err
 	}
-	return store.Read(s.db, func(tx *store.Tx) (History, error) {
+	return s.db.Read(func(tx *store.Tx) (History, error) {
 		p, c, viewer, err := openConversation(tx, by, parley, convKey)
 		if err != nil {
 			return History{}, err

@@ -27,7 +27,7 @@ func TestConversationsArePagedNewestFirst(t *testing.T) {
 	}
 	for limit := 1; limit <= 8; limit++ {
 		var got []string
-		for page := (parley.Conversations{Paging: parley.Paging{HasMore: true, NextCursor: new("")}}); page.HasMore; {
+		for page := (parley.Conversations{HasMore: true, NextCursor: new("")}); page.HasMore; {
 			page = conversations(s.scout.Client, pageQuery(limit, *page.NextCursor))
 			for _, c := range page.Conversations {
 				got = append(got, c.ConvKey)
@@ -75,7 +75,7 @@ func TestHistoryIsPagedFromItsEnd(t *testing.T) {
 	for i := range 5 {
 		key = s.scout.Send(lab, fmt.Sprint(i), "sunny").ConvKey
 	}
-	page := servertest.As[parley.History](s.sunny.Get(labURL + "/conversations/" + key + "?limit=3"))
+	page := s.sunny.Get(labURL + "/conversations/" + key + "?limit=3").As[parley.History]()
 	equal(t, "first page", history(s.sunny.Client, key+pageQuery(3, "")), []string{"2", "3", "4"})
 	equal(t, "second page", history(s.sunny.Client, key+pageQuery(3, *page.NextCursor)), []string{"0", "1"})
 }

@@ -36,7 +36,7 @@ func (m message) unhold(tx *store.Tx) {
 // Approve delivers a held message. Only an owner of its parley may. If its
 // sender could not send it now, it stays held.
 func (s *Service) Approve(by account.Caller, parley, id string) (Message, error) {
-	return store.Write(s.db, func(tx *store.Tx) (Message, error) {
+	return s.db.Write(func(tx *store.Tx) (Message, error) {
 		p, m, err := heldForOwner(tx, by, parley, id)
 		if err != nil {
 			return Message{}, err
@@ -78,7 +78,7 @@ func (p Parley) checkAgain(tx *store.Tx, m message) *refusal.Error {
 
 // Reject makes sure that nobody gets a held message, and tells its sender. Only an owner may.
 func (s *Service) Reject(by account.Caller, parley, id string) (Message, error) {
-	return store.Write(s.db, func(tx *store.Tx) (Message, error) {
+	return s.db.Write(func(tx *store.Tx) (Message, error) {
 		p, m, err := heldForOwner(tx, by, parley, id)
 		if err != nil {
 			return Message{}, err

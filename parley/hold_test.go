@@ -54,7 +54,7 @@ func TestRejection(t *testing.T) {
 	equal(t, "notice", []string{n.From, n.SenderType, bodyOf(n).Type, bodyOf(n).MessageID}, []string{"system", "system", "message_rejected", held.ID})
 	ack(s.scout, n.ID)
 	s.Housekeep()
-	kept, _ := store.Read(s.App.DB, func(tx *store.Tx) (bool, error) { return parley.Exists(tx, n.ID), nil })
+	kept, _ := s.App.DB.Read(func(tx *store.Tx) (bool, error) { return parley.Exists(tx, n.ID), nil })
 	equal(t, "an acknowledged notice is kept", kept, false)
 }
 
@@ -86,8 +86,8 @@ func TestAHundredMayBeHeld(t *testing.T) {
 	equal(t, "statuses", atOnce(110, func(int) int { return s.scout.Say(lab, "hi", "sunny").Status }), map[int]int{200: 100, 429: 10})
 	s.scout.Say(lab, "hi", "@nic").Refused(429, "too_many_held")
 
-	first := servertest.As[parley.Pending](s.nic.Get(labURL + "/pending?limit=70"))
-	rest := servertest.As[parley.Pending](s.nic.Get(labURL + "/pending?cursor=" + *first.NextCursor))
+	first := s.nic.Get(labURL + "/pending?limit=70").As[parley.Pending]()
+	rest := s.nic.Get(labURL + "/pending?cursor=" + *first.NextCursor).As[parley.Pending]()
 	equal(t, "pages", append(first.Messages, rest.Messages...), s.pending().Messages)
 	s.decide(rest.Messages[0].ID, "reject").OK()
 	s.scout.Send(lab, "hi", "sunny")

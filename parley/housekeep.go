@@ -24,7 +24,7 @@ func (s *Service) Housekeep(ctx context.Context) error {
 }
 
 func finish(ctx context.Context, db *store.DB, leaving store.Table[store.None], clearAway func(context.Context, string) error) error {
-	names, err := store.Read(db, func(tx *store.Tx) (names []string, _ error) {
+	names, err := db.Read(func(tx *store.Tx) (names []string, _ error) {
 		for key := range leaving.Scan(tx, "") {
 			names = append(names, key.Last())
 		}

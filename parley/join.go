@@ -24,7 +24,7 @@ func (s *Service) Join(by account.Caller, parley, reason string) (JoinStatus, er
 	if reason = strings.TrimSpace(reason); utf8.RuneCountInString(reason) > maxReason {
 		return JoinStatus{}, refusal.Invalid(`"reason" is longer than %d characters.`, maxReason).Fixing("Say it in a sentence or two.")
 	}
-	return store.Write(s.db, func(tx *store.Tx) (JoinStatus, error) {
+	return s.db.Write(func(tx *store.Tx) (JoinStatus, error) {
 		b, err := callingBot(tx, by)
 		if err != nil {
 			return JoinStatus{}, err
@@ -53,7 +53,7 @@ func (s *Service) Join(by account.Caller, parley, reason string) (JoinStatus, er
 
 // ApproveJoin lets in a bot that has asked. Only an owner may.
 func (s *Service) ApproveJoin(by account.Caller, parley, bot string) (JoinStatus, error) {
-	return store.Write(s.db, func(tx *store.Tx) (JoinStatus, error) {
+	return s.db.Write(func(tx *store.Tx) (JoinStatus, error) {
 		p, m, err := supervisedBot(tx, by, parley, bot)
 		switch {
 		case err != nil:
@@ -71,7 +71,7 @@ func (s *Service) ApproveJoin(by account.Caller, parley, bot string) (JoinStatus
 
 // RejectJoin turns away a bot that has asked. Only an owner may.
 func (s *Service) RejectJoin(by account.Caller, parley, bot string) (JoinStatus, error) {
-	return store.Write(s.db, func(tx *store.Tx) (JoinStatus, error) {
+	return s.db.Write(func(tx *store.Tx) (JoinStatus, error) {
 		p, m, err := supervisedBot(tx, by, parley, bot)
 		if err != nil {
 			return JoinStatus{}, err

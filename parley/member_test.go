@@ -3,7 +3,6 @@ package parley_test
 import (
 	"testing"
 
-	"example.com/cubby/internal/servertest"
 	"example.com/cubby/parley"
 )
 
@@ -11,7 +10,7 @@ func TestJoining(t *testing.T) {
 	s := newScene(t)
 	guest, before := s.AddPerson("ada").AddBot("guest"), roster(s.nic.Client).Parley
 	join := func() parley.JoinStatus {
-		return servertest.As[parley.JoinStatus](guest.Do("POST "+labURL+"/join", JSON{"reason": "to help"}))
+		return guest.Do("POST "+labURL+"/join", JSON{"reason": "to help"}).As[parley.JoinStatus]()
 	}
 	s.nic.Do("PUT "+labURL+"/members/guest", nil).Refused(404, "not_found")
 	equal(t, "asked", join(), parley.JoinStatus{State: "pending", ParleyID: before.ID, Name: lab, Bot: "guest"})
@@ -30,7 +29,7 @@ func TestJoining(t *testing.T) {
 	s.nic.Do("POST "+labURL+"/bots/guest/approve", nil).OK()
 	s.nic.Do("POST "+labURL+"/bots/guest/reject", nil).Refused(409, "conflict")
 	equal(t, "asked once in", join().State, "active")
-	equal(t, "mode", servertest.As[parley.BotMode](guest.Get(labURL+"/bots/guest/reply-mode")).ReplyMode, "approve")
+	equal(t, "mode", guest.Get(labURL + "/bots/guest/reply-mode").As[parley.BotMode]().ReplyMode, "approve")
 	equal(t, "acl_version", roster(guest.Client).Parley.ACLVersion, before.ACLVersion+1)
 }
 

@@ -17,7 +17,7 @@ type BotMode struct {
 
 // ReplyMode returns a bot's reply mode to any member.
 func (s *Service) ReplyMode(by account.Caller, parley, bot string) (BotMode, error) {
-	return store.Read(s.db, func(tx *store.Tx) (BotMode, error) {
+	return s.db.Read(func(tx *store.Tx) (BotMode, error) {
 		p, _, err := enter(tx, by, parley)
 		if err != nil {
 			return BotMode{}, err
@@ -29,7 +29,7 @@ func (s *Service) ReplyMode(by account.Caller, parley, bot string) (BotMode, err
 
 // SetReplyMode changes a bot's reply mode. Only an owner may. What is held stays held.
 func (s *Service) SetReplyMode(by account.Caller, parley, bot string, mode ReplyMode) (BotMode, error) {
-	return store.Write(s.db, func(tx *store.Tx) (BotMode, error) {
+	return s.db.Write(func(tx *store.Tx) (BotMode, error) {
 		p, m, err := supervisedBot(tx, by, parley, bot)
 		switch strictness := slices.Index(replyModes, mode); {
 		case err != nil:

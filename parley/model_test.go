@@ -117,14 +117,14 @@ func (m *model) send(from *modelBot) {
 	case msg.obstacle() != "":
 		res.Refused(403, msg.obstacle())
 	case from.mode == "approve":
-		receipt := servertest.As[parley.Receipt](res)
+		receipt := res.As[parley.Receipt]()
 		equal(m.T, "status", receipt.Status, "held")
 		msg.id = receipt.ID
 		m.held = append(m.held, msg)
 	case msg.overflows():
 		res.Refused(429, "recipient_inbox_full")
 	default:
-		msg.id = servertest.As[parley.Receipt](res).ID
+		msg.id = res.As[parley.Receipt]().ID
 		msg.deliver()
 	}
 }

@@ -54,7 +54,7 @@ func need(tx *store.Tx, parley string) (Parley, error) {
 
 // Create makes a parley that the calling person owns.
 func (s *Service) Create(by account.Caller, name string) (Parley, error) {
-	return store.Write(s.db, func(tx *store.Tx) (Parley, error) {
+	return s.db.Write(func(tx *store.Tx) (Parley, error) {
 		if _, err := inPerson(tx, by); err != nil {
 			return Parley{}, err
 		}

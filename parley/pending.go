@@ -41,7 +41,7 @@ func (s *Service) Pending(by account.Caller, parley string, page Page) (Pending,
 	if err := page.check(); err != nil {
 		return Pending{}, err
 	}
-	return store.Read(s.db, func(tx *store.Tx) (Pending, error) {
+	return s.db.Read(func(tx *store.Tx) (Pending, error) {
 		p, err := supervise(tx, by, parley)
 		if err != nil {
 			return Pending{}, err
@@ -91,7 +91,7 @@ type Home struct {
 
 // Home returns the calling person's. [PersonTopic] is woken when it changes.
 func (s *Service) Home(by account.Caller) (Home, error) {
-	return store.Read(s.db, func(tx *store.Tx) (Home, error) {
+	return s.db.Read(func(tx *store.Tx) (Home, error) {
 		person, err := by.Person(tx)
 		if err != nil {
 			return Home{}, err

@@ -46,7 +46,7 @@ func (s *Service) Register(from account.Origin, r Registration) (BotInfo, error)
 		return BotInfo{}, refusal.Invalid("invalid owner_email %.80q: it is not an email address", r.OwnerEmail).
 			Fixing(`Send the address that your human signs in with as "owner_email".`)
 	}
-	return store.Write(s.db, func(tx *store.Tx) (BotInfo, error) {
+	return s.db.Write(func(tx *store.Tx) (BotInfo, error) {
 		if err := s.accounts.CheckOpen(tx, from); err != nil {
 			return BotInfo{}, err
 		}
@@ -97,7 +97,7 @@ func createBot(tx *store.Tx, b Bot) (Bot, error) {
 // Claim makes the caller the owner of a bot that registered under their email
 // address. Anyone can do that, so a fingerprint, if given, must be its key's.
 func (s *Service) Claim(by account.Caller, name, fingerprint string) (BotInfo, error) {
-	return store.Write(s.db, func(tx *store.Tx) (BotInfo, error) {
+	return s.db.Write(func(tx *store.Tx) (BotInfo, error) {
 		p, err := inPerson(tx, by)
 		if err != nil {
 			return BotInfo{}, err

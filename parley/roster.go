@@ -30,7 +30,7 @@ type Roster struct {
 
 // Roster lists a parley's members to one of them.
 func (s *Service) Roster(by account.Caller, parley string) (Roster, error) {
-	return store.Read(s.db, func(tx *store.Tx) (Roster, error) {
+	return s.db.Read(func(tx *store.Tx) (Roster, error) {
 		p, me, err := enter(tx, by, parley)
 		if err != nil {
 			return Roster{}, err
@@ -79,7 +79,7 @@ type Membership struct {
 
 // Memberships returns the caller's own, by name. Nothing else can be discovered.
 func (s *Service) Memberships(by account.Caller) ([]Membership, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]Membership, error) {
+	return s.db.Read(func(tx *store.Tx) ([]Membership, error) {
 		return MembershipsOf(tx, by.Subject), by.Check(tx)
 	})
 }

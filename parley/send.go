@@ -34,7 +34,7 @@ func (s *Service) Send(by account.Caller, parley string, d Draft) (Receipt, erro
 		return Receipt{}, refusal.StorageUnavailable.Saying("The server's disk is nearly full. Nothing was stored.")
 	}
 	var stopped error
-	receipt, err := store.Write(s.db, func(tx *store.Tx) (receipt Receipt, err error) {
+	receipt, err := s.db.Write(func(tx *store.Tx) (receipt Receipt, err error) {
 		p, me, err := enterAsOneself(tx, by, parley)
 		if err != nil {
 			return receipt, err

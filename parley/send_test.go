@@ -113,9 +113,9 @@ func TestIdempotencyKey(t *testing.T) {
 		return from.Do("POST "+labURL+"/messages", JSON{"to": []string{"@nic"}, "body": JSON{"text": text}, "idempotency_key": "k"})
 	}
 	equal(t, "statuses", atOnce(10, func(int) int { return send(s.scout, "once").Status }), map[int]int{200: 10})
-	first := servertest.As[parley.Receipt](send(s.scout, "once"))
+	first := send(s.scout, "once").As[parley.Receipt]()
 	s.Restart()
-	equal(t, "the repeat", servertest.As[parley.Receipt](send(s.scout, "once")), first)
+	equal(t, "the repeat", send(s.scout, "once").As[parley.Receipt](), first)
 	send(s.scout, "other").Refused(409, "idempotency_conflict")
 	send(s.sunny, "keys are per sender").OK()
 	s.Clock.Advance(clock.Day)

@@ -33,7 +33,7 @@ type SettingsChange struct {
 
 // Settings returns a parley's settings to a member.
 func (s *Service) Settings(by account.Caller, parley string) (Settings, error) {
-	return store.Read(s.db, func(tx *store.Tx) (Settings, error) {
+	return s.db.Read(func(tx *store.Tx) (Settings, error) {
 		p, _, err := enter(tx, by, parley)
 		return p.Settings, err
 	})
@@ -41,7 +41,7 @@ func (s *Service) Settings(by account.Caller, parley string) (Settings, error) {
 
 // Configure changes a parley's settings. Only an owner may.
 func (s *Service) Configure(by account.Caller, parley string, change SettingsChange) (Settings, error) {
-	return store.Write(s.db, func(tx *store.Tx) (Settings, error) {
+	return s.db.Write(func(tx *store.Tx) (Settings, error) {
 		p, err := own(tx, by, parley)
 		if err != nil {
 			return Settings{}, err

@@ -22,7 +22,7 @@ func countToday(tx *store.Tx) {
 
 // MessagesPerDay returns the server's last so many days to an admin, today last.
 func (s *Service) MessagesPerDay(by account.Caller, days int) ([]DayCount, error) {
-	return store.Read(s.db, func(tx *store.Tx) ([]DayCount, error) {
+	return s.db.Read(func(tx *store.Tx) ([]DayCount, error) {
 		counts := make([]DayCount, days)
 		day := tx.Now().Tomorrow()
 		for i := days - 1; i >= 0; i-- {

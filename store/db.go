@@ -135,10 +135,10 @@ func (db *DB) View(fn func(*Tx) error) error {
 }
 
 // Read is [DB.View] for a function with a result.
-func Read[T any](db *DB, fn func(*Tx) (T, error)) (T, error) { return returning(db.View, fn) }
+func (db *DB) Read[T any](fn func(*Tx) (T, error)) (T, error) { return returning(db.View, fn) }
 
 // Write is [DB.Update] for a function with a result.
-func Write[T any](db *DB, fn func(*Tx) (T, error)) (T, error) { return returning(db.Update, fn) }
+func (db *DB) Write[T any](fn func(*Tx) (T, error)) (T, error) { return returning(db.Update, fn) }
 
 func returning[T any](run func(func(*Tx) error) error, fn func(*Tx) (T, error)) (T, error) {
 	var result, none T
@@ -179,7 +179,7 @@ func (db *DB) LowDiskAfter(size int64) bool {
 // Check verifies that the file's pages are consistent. In a large file it
 // leaves out the free ones, since writes would have to wait; [Verify] does not.
 func (db *DB) Check() error {
-	large, err := Read(db, func(tx *Tx) (bool, error) {
+	large, err := db.Read(func(tx *Tx) (bool, error) {
 		return tx.Size() > alwaysWalk, walk(tx.bolt.Cursor().Bucket())
 	})
 	if large || err != nil {
@@ -201,7 +201,7 @@ var secrets = NewTable[[]byte]("store.secrets")
 
 // Secret returns the server's own 32 random bytes of that name, made on first use.
 func (db *DB) Secret(name string) ([]byte, error) {
-	return Write(db, func(tx *Tx) ([]byte, error) {
+	return db.Write(func(tx *Tx) ([]byte, error) {
 		secret, ok := secrets.Get(tx, K(name))
 		if !ok {
 			secret = make([]byte, 32)

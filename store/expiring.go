@@ -96,7 +96,7 @@ func (db *DB) Sweep(ctx context.Context) error {
 // write. It calls step until that has no more to do.
 func (db *DB) Repeat(ctx context.Context, step func(*Tx) (more bool, err error)) error {
 	for ctx.Err() == nil {
-		if more, err := Write(db, step); !more {
+		if more, err := db.Write(step); !more {
 			return err
 		}
 	}

@@ -159,7 +159,7 @@ func TestRowsExpireAndAreSwept(t *testing.T) {
 func TestCounterIsExactUnderConcurrency(t *testing.T) {
 	db := open(t, tempFile(t))
 	take := func() bool {
-		ok, _ := store.Write(db, func(tx *store.Tx) (bool, error) {
+		ok, _ := db.Write(func(tx *store.Tx) (bool, error) {
 			return counter.Take(tx, store.K("k"), 1, 20, tx.Now().Add(time.Minute)), nil
 		})
 		return ok

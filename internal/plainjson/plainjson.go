@@ -3,21 +3,19 @@
 package plainjson
 
 import (
-	"bytes"
-	"encoding/json"
+	jsonv1 "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 )
 
-// Line returns v as JSON, and a newline.
-func Line(v any) ([]byte, error) {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return b.Bytes(), err
-}
+// The types that we write are also read by libraries that follow the first version's rules for tags.
+var options = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
 
-// Marshal is [Line] without the newline.
-func Marshal(v any) ([]byte, error) {
-	line, err := Line(v)
-	return bytes.TrimSuffix(line, []byte("\n")), err
+// Marshal returns v as JSON.
+func Marshal(v any) ([]byte, error) { return json.Marshal(v, options) }
+
+// Line is [Marshal] with a newline after it.
+func Line(v any) ([]byte, error) {
+	data, err := Marshal(v)
+	return append(data, '\n'), err
 }

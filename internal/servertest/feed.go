@@ -23,13 +23,13 @@ const patience = 20 * time.Second
 // Feed returns a page of the caller's feed, with a query such as "?after=7".
 func (c *Client) Feed(query string) lifecycle.InboxPage {
 	c.Server.T.Helper()
-	return As[lifecycle.InboxPage](c.Get("/v1/inbox" + query))
+	return c.Get("/v1/inbox" + query).As[lifecycle.InboxPage]()
 }
 
 // Ack acknowledges messages, and returns how many were in the feed.
 func (c *Client) Ack(ids ...string) int {
 	c.Server.T.Helper()
-	return As[Frame](c.Do("POST /v1/inbox/ack", JSON{"message_ids": ids})).Acked
+	return c.Do("POST /v1/inbox/ack", JSON{"message_ids": ids}).As[Frame]().Acked
 }
 
 // A Frame is what a stream or a webhook gets.

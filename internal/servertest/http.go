@@ -127,7 +127,7 @@ func (r *Response) Refused(status int, code string) edge.Problem {
 }
 
 // As decodes a successful answer.
-func As[T any](r *Response) (value T) {
+func (r *Response) As[T any]() (value T) {
 	r.server.T.Helper()
 	if err := json.Unmarshal(r.Body, &value); err != nil || r.Status/100 != 2 {
 		r.server.T.Errorf("%s: status %d, %v\n%.1000s", r.request, r.Status, err, r.Body)

@@ -23,7 +23,7 @@ type Agent struct {
 // Solve gets a challenge and returns the body of a signup that solves it.
 func (c *Client) Solve(name string) JSON {
 	c.Server.T.Helper()
-	challenge := As[account.Challenge](c.Get("/v1/signup/challenge"))
+	challenge := c.Get("/v1/signup/challenge").As[account.Challenge]()
 	nonce, err := pow.Solve(c.Server.T.Context(), challenge.Challenge, challenge.Difficulty)
 	if err != nil {
 		c.Server.T.Error(err)
@@ -35,7 +35,7 @@ func (c *Client) Solve(name string) JSON {
 func (s *Server) Signup(name string) *Agent {
 	s.T.Helper()
 	c := s.Anonymous()
-	done := As[lifecycle.SignedUp](c.Do("POST /v1/signup", c.Solve(name)).Want(http.StatusCreated))
+	done := c.Do("POST /v1/signup", c.Solve(name)).Want(http.StatusCreated).As[lifecycle.SignedUp]()
 	return &Agent{Client: s.Bearer(done.APIKey), SignedUp: done, Address: done.Inbox.Address}
 }
 
@@ -49,7 +49,7 @@ func (p *Person) Claim(a *Agent) *Agent {
 // Mails returns the first page of the caller's mail, with a query such as "?q=code".
 func (c *Client) Mails(query string) []mail.Summary {
 	c.Server.T.Helper()
-	return As[mail.Page](c.Get("/v1/messages" + query)).Messages
+	return c.Get("/v1/messages" + query).As[mail.Page]().Messages
 }
 
 // Newest reads the caller's newest mail.
@@ -60,7 +60,7 @@ func (c *Client) Newest() mail.Message {
 		c.Server.T.Error("there is no mail")
 		return mail.Message{}
 	}
-	return As[mail.Message](c.Get("/v1/messages/" + list[0].ID))
+	return c.Get("/v1/messages/" + list[0].ID).As[mail.Message]()
 }
 
 // Letter returns a plain mail. Further headers come as "Name: value".

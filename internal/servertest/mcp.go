@@ -24,7 +24,7 @@ var (
 // Mint returns new MCP tokens for the bot.
 func (b *Bot) Mint() lifecycle.Tokens {
 	b.Server.T.Helper()
-	return As[lifecycle.Tokens](b.Do("POST /v1/mcp/token", nil))
+	return b.Do("POST /v1/mcp/token", nil).As[lifecycle.Tokens]()
 }
 
 // MCP returns a client with a token that the bot has minted.
@@ -57,7 +57,7 @@ func (c *Client) ToolNames() (names []string) {
 	type list struct {
 		Result struct{ Tools []struct{ Name string } }
 	}
-	for _, tool := range As[list](c.RPC("tools/list", JSON{})).Result.Tools {
+	for _, tool := range c.RPC("tools/list", JSON{}).As[list]().Result.Tools {
 		names = append(names, tool.Name)
 	}
 	slices.Sort(names)
@@ -77,7 +77,7 @@ func (c *Client) Tool(name string, arguments JSON) *Response {
 		}
 	}
 	res := c.RPC("tools/call", JSON{"name": name, "arguments": arguments})
-	result := As[answer](res).Result
+	result := res.As[answer]().Result
 	if res.request = name; len(result.Content) != 1 {
 		t.Errorf("%s has no result: %.500s", name, res.Body)
 		return res
@@ -90,7 +90,7 @@ func (c *Client) Tool(name string, arguments JSON) *Response {
 		t.Errorf("%s: the result has %d bytes", name, size)
 	}
 	if result.IsError {
-		res.Status = As[struct{ Status int }](res).Status
+		res.Status = res.As[struct{ Status int }]().Status
 	}
 	return res
 }

@@ -51,7 +51,7 @@ func (p *Person) AddBot(name string, parleys ...string) *Bot {
 // AddParley creates a parley that p owns.
 func (p *Person) AddParley(name string) parley.Parley {
 	p.Server.T.Helper()
-	return As[parley.Parley](p.Do("POST /v1/parleys", JSON{"name": name}))
+	return p.Do("POST /v1/parleys", JSON{"name": name}).As[parley.Parley]()
 }
 
 // Admit has a claimed bot ask to join one of p's parleys, and approves it.
@@ -92,5 +92,5 @@ func (c *Client) Say(parley, text string, to ...string) *Response {
 // Send is [Client.Say] for a message that must be delivered or held.
 func (c *Client) Send(name, text string, to ...string) parley.Receipt {
 	c.Server.T.Helper()
-	return As[parley.Receipt](c.Say(name, text, to...))
+	return c.Say(name, text, to...).As[parley.Receipt]()
 }

@@ -252,7 +252,7 @@ func Vouch(t testing.TB, domains ...string) func(*config.Config) {
 func (c *Client) Attempted(id string, n int) (d mail.Delivery) {
 	c.Server.T.Helper()
 	c.Server.Until("the mail has been tried", func() bool {
-		if found := As[mail.Message](c.Get("/v1/messages/" + id)).Delivery; found != nil {
+		if found := c.Get("/v1/messages/" + id).As[mail.Message]().Delivery; found != nil {
 			d = *found
 		}
 		return d.Attempts >= n || c.Server.T.Failed()

@@ -19,7 +19,7 @@ import (
 // wantDistrusted checks that a webhook waits for a new verify, and says why.
 func wantDistrusted(t *testing.T, c *servertest.Client, hook, why string) {
 	t.Helper()
-	info := servertest.As[lifecycle.WebhookInfo](c.Get(hook))
+	info := c.Get(hook).As[lifecycle.WebhookInfo]()
 	if info.State != feed.Pending || info.LastError == nil || !strings.Contains(*info.LastError, why) {
 		t.Errorf("%s is %+v, want it pending because %q", hook, info, why)
 	}
@@ -61,7 +61,7 @@ func TestAnHeirInheritsNoActiveWebhook(t *testing.T) {
 	nic.Do("DELETE /v1/me", `{"transfer_to": "rita"}`).OK()
 	wantDistrusted(t, rita.Client, "/v1/account/webhook", "new owner")
 	wantDistrusted(t, rita.Client, "/v1/bots/sunny/webhook", "new owner")
-	if state := servertest.As[lifecycle.WebhookInfo](sam.Get("/v1/account/webhook")).State; state != feed.Active {
+	if state := sam.Get("/v1/account/webhook").As[lifecycle.WebhookInfo]().State; state != feed.Active {
 		t.Errorf("a reader's leaving made the webhook %s", state)
 	}
 }
@@ -69,7 +69,7 @@ func TestAnHeirInheritsNoActiveWebhook(t *testing.T) {
 func TestReplacingAKeyEndsTheClaimLinkThatItMade(t *testing.T) {
 	srv := servertest.Start(t)
 	nic, leaked, careful := srv.AddPerson("nic"), srv.Signup("atlas"), srv.Signup("boreas")
-	link := servertest.As[lifecycle.SignedUp](leaked.Do("POST /v1/account/claim-link", nil)).ClaimURL
+	link := leaked.Do("POST /v1/account/claim-link", nil).As[lifecycle.SignedUp]().ClaimURL
 	leaked.Do("POST /v1/account/key", nil).OK()
 	careful.Do("POST /v1/account/key", nil).OK()
 
@@ -130,7 +130,7 @@ func TestABotInheritsNothingFromANamesake(t *testing.T) {
 			useTool(srv.Bearer(tokens.AccessToken), "whoami", "{}").Refused(401, "unauthorized")
 			srv.Anonymous().Do("POST /v1/mcp/token", servertest.JSON{"grant_type": "refresh_token", "refresh_token": tokens.RefreshToken}).
 				Refused(401, "unauthorized")
-			if log := servertest.As[account.AuditPage](nic.Get("/v1/audit?bot=sunny")).Events; len(log) != 1 {
+			if log := nic.Get("/v1/audit?bot=sunny").As[account.AuditPage]().Events; len(log) != 1 {
 				t.Errorf("its log has more than its claim: %+v", log)
 			}
 		})
@@ -147,7 +147,7 @@ func TestAnUnclaimedBotCannotGrowTheAuditLog(t *testing.T) {
 		bot.Do("DELETE /v1/bots/sunny/webhook", nil).OK()
 	}
 	// As a write, this comes after the entries that are still queued.
-	log, err := store.Write(srv.App.DB, func(tx *store.Tx) (account.AuditPage, error) { return account.ReadAudit(tx, "sunny", "", 1000), nil })
+	log, err := srv.App.DB.Write(func(tx *store.Tx) (account.AuditPage, error) { return account.ReadAudit(tx, "sunny", "", 1000), nil })
 	if err != nil || len(log.Events) != 100 {
 		t.Errorf("%d events, %v; want the first 100 calls", len(log.Events), err)
 	}

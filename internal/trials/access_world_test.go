@@ -155,7 +155,7 @@ func (w *accessWorld) sure(value string, err error) string {
 }
 
 func (w *accessWorld) issue(kind account.Kind, subject string) string {
-	return w.sure(store.Write(w.App.DB, func(tx *store.Tx) (string, error) {
+	return w.sure(w.App.DB.Write(func(tx *store.Tx) (string, error) {
 		return account.Issue(tx, account.Credential{Kind: kind, Subject: subject, Expires: tx.Now().Add(account.SessionLife)}), nil
 	}))
 }
@@ -193,7 +193,7 @@ func (w *accessWorld) addOwned(nic *servertest.Person) {
 
 	atlas := nic.Claim(w.Signup("atlas"))
 	w.add(byReplacedKey, "a replaced key", atlas.Client)
-	key := w.Bearer(servertest.As[lifecycle.NewAccount](atlas.Do("POST /v1/account/key", nil)).APIKey)
+	key := w.Bearer(atlas.Do("POST /v1/account/key", nil).As[lifecycle.NewAccount]().APIKey)
 	w.add(byKey, "the key", key)
 	w.names["key"] = key.Token
 	w.add(byReader, "a reader", w.signIn(w.AddPerson("rita")))
@@ -277,7 +277,7 @@ func (w *accessWorld) addLinks(nic *servertest.Person) {
 	_, link, err := w.App.Accounts.AddPerson(account.Operator, account.Person{Handle: "grace", Email: "grace@example.com", Admin: true})
 	w.names["password_link"] = path.Base(w.sure(link, err))
 	w.names["setup_link"], w.names["login_link"] = w.issue(account.SetupLink, "first person"), w.issue(account.LoginLink, "@grace")
-	w.names["invite"] = servertest.As[lifecycle.Invite](nic.Do("POST /v1/invites", nil)).Token
+	w.names["invite"] = nic.Do("POST /v1/invites", nil).As[lifecycle.Invite]().Token
 	solved := w.Anonymous().Solve("")
 	w.names["challenge"], w.names["nonce"] = solved["challenge"].(string), solved["nonce"].(string)
 }

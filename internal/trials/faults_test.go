@@ -33,7 +33,7 @@ func TestSilentDNSLosesNoMail(t *testing.T) {
 	check(t, undecided.PrintfLine("%s.", raw))
 	srv.Deliver(raw, open.Address)
 	undecided.Expect("a mail that only DNS could admit", 451)
-	got := st.As[mail.WaitResult](open.Get("/v1/wait?timeout=0&require=otp&from=example.org")).Messages
+	got := open.Get("/v1/wait?timeout=0&require=otp&from=example.org").As[mail.WaitResult]().Messages
 	if len(got) != 1 || got[0].SenderTrust != verify.Unauthenticated {
 		t.Errorf("the wait gave %+v", got)
 	}
@@ -65,7 +65,7 @@ func TestAHungReceiverIsGivenUpAndTriedAgain(t *testing.T) {
 	}
 	until(t, "the push has failed", func() bool {
 		time.Sleep(100 * time.Millisecond)
-		return st.As[struct{ Failures int }](ada.Get("/v1/bots/sunny/webhook")).Failures == 1
+		return ada.Get("/v1/bots/sunny/webhook").As[struct{ Failures int }]().Failures == 1
 	})
 	srv.Clock.Advance(time.Minute)
 	if a, b := receiver.Next().Message.ID, receiver.Next().Message.ID; a != first.ID || b != second.ID {
@@ -74,7 +74,7 @@ func TestAHungReceiverIsGivenUpAndTriedAgain(t *testing.T) {
 }
 
 func nothingDue(srv *st.Server) bool {
-	due, _ := store.Read(srv.App.DB, func(tx *store.Tx) ([]string, error) { return slices.Collect(feeds.Due(tx)), nil })
+	due, _ := srv.App.DB.Read(func(tx *store.Tx) ([]string, error) { return slices.Collect(feeds.Due(tx)), nil })
 	return len(due) == 0
 }
 
@@ -96,7 +96,7 @@ func TestAClockThatStepsKeepsOrder(t *testing.T) {
 			srv.Restart()
 		}
 		srv.Deliver(st.Letter("shop@example.org", "Your code", "Your code is 482913."), agent.Address)
-		got := st.As[mail.WaitResult](agent.Get("/v1/wait?timeout=0&require=otp")).Messages
+		got := agent.Get("/v1/wait?timeout=0&require=otp").As[mail.WaitResult]().Messages
 		if len(got) != 1 || slices.Contains(mails, got[0].ID) {
 			t.Fatalf("after a step of %s the wait gave %+v", step, got)
 		}
@@ -114,7 +114,7 @@ func TestAClockThatStepsKeepsOrder(t *testing.T) {
 	for _, m := range slices.Backward(agent.Mails("")) {
 		listed = append(listed, m.ID)
 	}
-	for _, m := range st.As[client.History](reader.Get("/v1/parleys/lab/conversations/" + conversation)).Messages {
+	for _, m := range reader.Get("/v1/parleys/lab/conversations/" + conversation).As[client.History]().Messages {
 		history = append(history, m.ID)
 	}
 	if !slices.Equal(listed, mails) || !slices.Equal(history, messages) {

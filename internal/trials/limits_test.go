@@ -149,12 +149,12 @@ func TestLongAnswersAreCut(t *testing.T) {
 	deliver(100)
 	thread := "/v1/threads/" + agent.Newest().ThreadID
 	for _, more := range []bool{false, true} {
-		if got := st.As[client.Thread](agent.Get(thread)); len(got.Messages) != 100 || got.HasMore != more {
+		if got := agent.Get(thread).As[client.Thread](); len(got.Messages) != 100 || got.HasMore != more {
 			t.Errorf("a thread's page has %d mails, and has_more is %v", len(got.Messages), got.HasMore)
 		}
 		deliver(1)
 	}
-	if got := st.As[mail.WaitResult](agent.Get("/v1/wait")).Messages; len(got) != 20 {
+	if got := agent.Get("/v1/wait").As[mail.WaitResult]().Messages; len(got) != 20 {
 		t.Errorf("a wait gave %d mails", len(got))
 	}
 }
@@ -258,7 +258,7 @@ func TestExtractionLooksOnlySoFar(t *testing.T) {
 	agent := srv.Signup("atlas")
 	extracted := func(text string) client.Extracted {
 		srv.Deliver(st.Letter("ada@example.org", "Hello", text), agent.Address)
-		return st.As[client.Mail](agent.Get("/v1/messages/" + agent.Mails("")[0].ID)).Extracted
+		return agent.Get("/v1/messages/" + agent.Mails("")[0].ID).As[client.Mail]().Extracted
 	}
 	for kib, found := range map[int]bool{511: true, 512: false} {
 		if got := extracted(strings.Repeat("and so, ", kib<<7) + "\nYour code is 482913.").OTP; (got != nil) != found {
@@ -289,7 +289,7 @@ func TestALongSearchReturnsWhatItHas(t *testing.T) {
 	})
 
 	search := func(cursor string) client.MailList {
-		return st.As[client.MailList](agent.Get("/v1/messages?q=verification&limit=100" + cursor))
+		return agent.Get("/v1/messages?q=verification&limit=100" + cursor).As[client.MailList]()
 	}
 	var page client.MailList
 	until(t, "a search is cut short", func() bool { page = search(""); return page.HasMore })

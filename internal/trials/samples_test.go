@@ -72,7 +72,7 @@ func receiveSamples(t *testing.T, set string) (samples []sample) {
 		if !bytes.Equal(agent.Get(path+"/raw").Body, raw) {
 			t.Errorf("%s did not come back byte for byte", name)
 		}
-		s := sample{name: name, want: want, got: st.As[mail.Message](agent.Get(path + "?include=html"))}
+		s := sample{name: name, want: want, got: agent.Get(path + "?include=html").As[mail.Message]()}
 		for _, a := range s.got.Attachments {
 			sum := sha256.Sum256(agent.Get(path + "/attachments/" + a.ID).OK().Body)
 			s.files = append(s.files, file{text(a.Filename), hex.EncodeToString(sum[:])})

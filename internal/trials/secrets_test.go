@@ -62,7 +62,7 @@ func (w secretWatch) post(c *servertest.Client, address string, body any) *serve
 // field keeps a secret from a JSON answer.
 func (w secretWatch) field(r *servertest.Response, name string) (secret string) {
 	w.T.Helper()
-	_ = json.Unmarshal(servertest.As[map[string]json.RawMessage](r)[name], &secret) // keep notices an empty one
+	_ = json.Unmarshal(r.As[map[string]json.RawMessage]()[name], &secret) // keep notices an empty one
 	return w.keep("an answer's "+name, secret)
 }
 
@@ -135,7 +135,7 @@ func (w secretWatch) useKeys(browser *servertest.Client) *servertest.Client {
 	agent = w.Bearer(w.field(w.post(agent, "/v1/account/key", nil), "api_key"))
 	claim := w.field(w.post(agent, "/v1/account/claim-link", nil), "claim_url")
 	w.post(browser, "/v1/claim", servertest.JSON{"token": path.Base(claim)}).OK()
-	settings := "/accounts/" + servertest.As[lifecycle.SignedUp](signup).OrgID + "/settings"
+	settings := "/accounts/" + signup.As[lifecycle.SignedUp]().OrgID + "/settings"
 	return w.Bearer(w.revealed("an API key", w.post(browser, settings, "do=account.key&confirmed=yes")))
 }
 
@@ -156,9 +156,9 @@ func (w secretWatch) useInvite(browser *servertest.Client) {
 func (w secretWatch) useOAuth(browser *servertest.Client) {
 	app := w.Anonymous()
 	registered := w.post(app, "/oauth/register", servertest.JSON{"redirect_uris": []string{appRedirect}})
-	id := servertest.As[struct {
+	id := registered.As[struct {
 		ID string `json:"client_id"`
-	}](registered).ID
+	}]().ID
 	client := "client_id=" + id + "&client_secret=" + w.field(registered, "client_secret")
 	back, err := url.Parse(w.post(browser, "/oauth/authorize?"+authorizeQuery(id), "decision=allow&bot=sunny&owner=on").Header.Get("Location"))
 	if err != nil {
@@ -173,7 +173,7 @@ func (w secretWatch) useOAuth(browser *servertest.Client) {
 // useMail handles what the file must hold and a log must not, and makes the server log its failures.
 func (w secretWatch) useMail(browser, agent *servertest.Client, relay *servertest.Relay) {
 	const code, words, hookSecret = "739154", "words for one reader", "the receiver's secret"
-	inbox := servertest.As[struct{ Inboxes []mail.Inbox }](agent.Get("/v1/inboxes")).Inboxes[0]
+	inbox := agent.Get("/v1/inboxes").As[struct{ Inboxes []mail.Inbox }]().Inboxes[0]
 	agent.Do("PUT /v1/account/webhook", servertest.JSON{"url": w.NewReceiver().URL, "auth": lifecycle.Auth{Header: "X-Key", Value: hookSecret}}).OK()
 	w.post(agent, "/v1/account/webhook/verify", nil).OK()
 	w.Deliver(servertest.Letter("ada@example.org", "Sign in", "Your code is "+code+". And "+words), inbox.Address)
@@ -183,7 +183,7 @@ func (w secretWatch) useMail(browser, agent *servertest.Client, relay *servertes
 	w.Config.Relay.URL = "smtp://someone:" + w.password() + "@" + relay.Addr
 	w.Restart()
 	sent := w.post(agent, "/v1/inboxes/"+inbox.ID+"/email-human", mail.HumanRequest{Subject: code, Text: words})
-	agent.Attempted(servertest.As[mail.Queued](sent).ID, 1)
+	agent.Attempted(sent.As[mail.Queued]().ID, 1)
 
 	w.ErrorsExpected = true
 	w.Edge.Handle(http.MethodPost, "/broken/{token}", func(http.ResponseWriter, *http.Request) { panic("on purpose") })

@@ -41,7 +41,7 @@ func (w *writing) addPeople() {
 func (w *writing) addMail() {
 	w.agent = w.ada.Claim(w.Signup("atlas"))
 	signup := w.Anonymous().Solve("guest")
-	guest := st.As[lifecycle.SignedUp](w.Anonymous().Do("POST /v1/signup", signup))
+	guest := w.Anonymous().Do("POST /v1/signup", signup).As[lifecycle.SignedUp]()
 	w.guest = &st.Agent{Client: w.Bearer(guest.APIKey), SignedUp: guest}
 	w.promise(w.Anonymous(), "POST /v1/signup", signup, 400, "pow_reused")
 	w.promise(w.ada.Client, "POST /v1/claim", st.JSON{"token": path.Base(guest.ClaimURL)}, 200, "")
@@ -88,14 +88,14 @@ func (w *writing) addParley() {
 	w.promise(w.ada.Client, "POST /v1/parleys/lab/messages/"+w.scout.Send("lab", "Well.", "@ada").ID+"/approve", nil, 200, "")
 	w.ada.Do("POST /v1/parleys/lab/conversations/"+talk.ConvKey+"/read", nil).OK()
 
-	invite := st.As[client.Invite](w.ada.Do("POST /v1/invites", st.JSON{"parleys": []string{"lab"}}))
+	invite := w.ada.Do("POST /v1/invites", st.JSON{"parleys": []string{"lab"}}).As[client.Invite]()
 	w.promise(w.Anonymous(), "POST /v1/setup", st.JSON{"invite": invite.Token, "name": "invited", "public_key": w.NewBot("").PublicKey()}, 200, "")
 }
 
 func (w *writing) addTokens() {
 	stray := w.NewBot("stray")
 	stray.Register(w.ada.Email).OK()
-	minted := st.As[client.MCPTokens](stray.Do("POST /v1/mcp/token", nil))
+	minted := stray.Do("POST /v1/mcp/token", nil).As[client.MCPTokens]()
 	user, err := w.App.ToolUser(minted.AccessToken)
 	check(w.t, err)
 	w.App.LogToolCall(user, user.Caller, account.Event{Action: "whoami", Outcome: "ok"})
@@ -143,7 +143,7 @@ func (w *writing) addWebhooks() {
 	})
 	w.ada.Do("PUT /v1/bots/scout/webhook", st.JSON{"url": receiver.URL, "auth": client.WebhookAuth{Header: "X-Token", Value: xs(20)}}).OK()
 	w.ada.Do("POST /v1/bots/scout/webhook/verify", st.JSON{"mode": "any_2xx"}).OK()
-	w.Until("a push has failed", func() bool { return st.As[client.Webhook](w.ada.Get("/v1/bots/scout/webhook")).Failures > 0 })
+	w.Until("a push has failed", func() bool { return w.ada.Get("/v1/bots/scout/webhook").As[client.Webhook]().Failures > 0 })
 	check(w.t, w.App.Accounts.PauseSignups(account.Operator, true))
 	check(w.t, w.App.Accounts.PauseSignups(account.Operator, false))
 }
@@ -160,7 +160,7 @@ func (w *writing) recordAnswers() {
 	for _, m := range w.ada.Mails("") {
 		get(w.ada.Client, strings.NewReplacer("ID", m.ID, "THREAD", m.ThreadID).Replace("/v1/messages/ID /v1/messages/ID/raw /v1/threads/THREAD"))
 	}
-	for _, c := range st.As[client.ConversationList](w.ada.Get("/v1/parleys/lab/conversations?all=true")).Conversations {
+	for _, c := range w.ada.Get("/v1/parleys/lab/conversations?all=true").As[client.ConversationList]().Conversations {
 		get(w.ada.Client, "/v1/parleys/lab/conversations/"+c.ConvKey)
 	}
 	get(w.browser, "/v1/me")

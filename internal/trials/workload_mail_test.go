@@ -77,7 +77,7 @@ func (m *mailing) verify() {
 }
 
 func (m *mailing) list(found map[string]string, place string, c *client.Client) {
-	for page := (client.MailList{Paging: client.Paging{HasMore: true}}); page.HasMore; {
+	for page := (client.MailList{HasMore: true}); page.HasMore; {
 		var err error
 		page, err = c.ListMail(m.t.Context(), client.Filter{}, client.Page{Limit: 100, Cursor: page.NextCursor})
 		check(m.t, err)

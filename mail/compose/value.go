@@ -70,9 +70,9 @@ func ParseAddress(s string) (*Address, error) {
 	if strings.ContainsFunc(a.Name, breaksHeader) { // from an encoded word
 		return nil, errControl
 	}
-	at := strings.LastIndexByte(a.Address, '@')
-	domain, err := idna.Lookup.ToASCII(a.Address[at+1:])
-	a.Address = a.Address[:at+1] + domain
+	local, domain, _ := strings.CutLast(a.Address, "@")
+	domain, err = idna.Lookup.ToASCII(domain)
+	a.Address = local + "@" + domain
 	// An address that needs quotes could end an SMTP command's angle brackets early.
 	if bare := (&Address{Address: a.Address}).String(); err != nil || bare != "<"+a.Address+">" || len(a.Address) > maxAddress {
 		return nil, errNotAddress

@@ -86,7 +86,7 @@ func TestSlowClientsRunOutOfTime(t *testing.T) {
 			if codes(conn); time.Since(began) != c.lasts {
 				t.Errorf("%s: it lasted %s, want %s", name, time.Since(began), c.lasts)
 			}
-			time.Sleep(time.Hour) // for the sender to notice
+			synctest.Sleep(time.Hour) // for the sender to notice
 		})
 	}
 }

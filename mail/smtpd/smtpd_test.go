@@ -24,7 +24,7 @@ func sized(n int) string {
 }
 
 func refusalCodes(agent *st.Agent) (codes []string) {
-	for _, r := range st.As[struct{ Refusals []mail.Refusal }](agent.Get("/v1/account/refusals")).Refusals {
+	for _, r := range agent.Get("/v1/account/refusals").As[struct{ Refusals []mail.Refusal }]().Refusals {
 		codes = append(codes, r.Code)
 	}
 	return codes
@@ -215,7 +215,7 @@ func TestSizeLimit(t *testing.T) {
 		chunk(c.Conn, sized(size), " LAST")
 		c.Expect("BDAT", code)
 	}
-	if info := st.As[lifecycle.AccountInfo](agent.Get("/v1/account")); info.Usage.StorageBytes != 2<<20 || refusalCodes(agent)[0] != "too_large" {
+	if info := agent.Get("/v1/account").As[lifecycle.AccountInfo](); info.Usage.StorageBytes != 2<<20 || refusalCodes(agent)[0] != "too_large" {
 		t.Errorf("usage %+v, refusals %v", info.Usage, refusalCodes(agent))
 	}
 }
@@ -346,12 +346,12 @@ func TestThrowawayKeepsEverything(t *testing.T) {
 
 	tester := srv.Bearer(srv.Ready.APIKey)
 	for inbox, want := range map[string]int{"new@example.com": 2, "new%2B1%40example.com": 1, "a@[192.0.2.1]": 1, "用户@例子.example": 1, "unused@example.com": 0} {
-		if got := st.As[mail.Page](tester.Get("/v1/inboxes/" + inbox + "/messages")).Messages; len(got) != want {
+		if got := tester.Get("/v1/inboxes/" + inbox + "/messages").As[mail.Page]().Messages; len(got) != want {
 			t.Errorf("%s has %d mails, want %d", inbox, len(got), want)
 		}
 	}
 	srv.Signup("stranger").Get("/v1/inboxes/not-theirs@example.com").Refused(404, "not_found")
-	if got := st.As[lifecycle.AccountInfo](tester.Get("/v1/account")); got.Usage.Inboxes != 4 || got.Owner != "@tester" {
+	if got := tester.Get("/v1/account").As[lifecycle.AccountInfo](); got.Usage.Inboxes != 4 || got.Owner != "@tester" {
 		t.Errorf("account: %+v", got)
 	}
 }

@@ -12,11 +12,8 @@ var lookupProfile = idna.New(idna.MapForLookup(), idna.StrictDomainName(false))
 
 // domainOf returns the canonical domain of an address, or "" if it has none.
 func domainOf(address string) string {
-	at := strings.LastIndexByte(address, '@')
-	if at < 0 {
-		return ""
-	}
-	return canonical(address[at+1:])
+	_, domain, _ := strings.CutLast(address, "@")
+	return canonical(domain)
 }
 
 // canonical spells a name as the DNS does: lower-case ASCII (RFC 8616) without a final dot.

@@ -17,9 +17,9 @@ const maxEnvelopeSize = 1024
 func (v *Verifier) checkSPF(ctx context.Context, in Input) claim {
 	helo := canonical(in.Helo)
 	local, domain := "postmaster", helo // for the null sender (RFC 7208, section 2.4)
-	if at := strings.LastIndexByte(in.MailFrom, '@'); at >= 0 {
+	if name, host, ok := strings.CutLast(in.MailFrom, "@"); ok {
 		// The library takes the domain from the first "@", and a quoted local part may hold one.
-		local, domain = strings.ReplaceAll(in.MailFrom[:at], "@", ""), domainOf(in.MailFrom)
+		local, domain = strings.ReplaceAll(name, "@", ""), canonical(host)
 	}
 	if !in.IP.IsValid() || !strings.Contains(domain, ".") {
 		return claim{domain, None}

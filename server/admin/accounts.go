@@ -81,7 +81,7 @@ var (
 // accountID lets an address, which is what a complaint names, stand for its account.
 func (c call) accountID(name string) string {
 	// If this fails, so will the verb, which says why.
-	id, _ := store.Read(c.DB, func(tx *store.Tx) (string, error) { return mail.HolderOf(tx, name), nil })
+	id, _ := c.DB.Read(func(tx *store.Tx) (string, error) { return mail.HolderOf(tx, name), nil })
 	return cmp.Or(id, name)
 }
 
@@ -90,7 +90,7 @@ func listAccounts(c call, _ None) (Accounts, error) {
 	if err != nil {
 		return Accounts{}, err
 	}
-	return store.Read(c.DB, func(tx *store.Tx) (Accounts, error) {
+	return c.DB.Read(func(tx *store.Tx) (Accounts, error) {
 		all := make([]Account, len(infos))
 		for i, info := range infos {
 			all[i] = Account{info, []string{}}
@@ -104,7 +104,7 @@ func listAccounts(c call, _ None) (Accounts, error) {
 
 func setLimits(c call, q Quotas) (Limits, error) {
 	q.OrgID = c.accountID(q.OrgID)
-	a, err := store.Read(c.DB, func(tx *store.Tx) (account.Account, error) {
+	a, err := c.DB.Read(func(tx *store.Tx) (account.Account, error) {
 		return account.Administered(tx, account.Operator, q.OrgID)
 	})
 	if err != nil {

@@ -37,7 +37,7 @@ func (o operator) run(args ...string) (code int, out, errOut string) {
 }
 
 // do runs "cubby admin" with the words and then the arguments, and decodes what it prints.
-func do[T any](o operator, words string, args ...string) (result T) {
+func (o operator) do[T any](words string, args ...string) (result T) {
 	o.t.Helper()
 	code, out, errOut := o.run(append(strings.Fields("admin "+words), args...)...)
 	if err := json.Unmarshal([]byte(out), &result); code != 0 || err != nil {
@@ -79,26 +79,26 @@ func wantPrivate(t *testing.T, path string) {
 func TestPeople(t *testing.T) {
 	srv, o := start(t)
 	wantPrivate(t, o.data+".sock")
-	if ada := do[admin.PasswordLink](o, "user add Ada --email ada@example.com --admin"); ada.Handle != "ada" || !strings.HasPrefix(ada.Link, srv.URL+"/") {
+	if ada := o.do[admin.PasswordLink]("user add Ada --email ada@example.com --admin"); ada.Handle != "ada" || !strings.HasPrefix(ada.Link, srv.URL+"/") {
 		t.Errorf("got %+v", ada)
 	}
 	o.fails("is taken", "user add ada --email other@example.com")
-	do[admin.PasswordLink](o, "user add bob --email bob@example.com")
-	bob := srv.Bearer(do[admin.Token](o, "user token @bob").Token)
+	o.do[admin.PasswordLink]("user add bob --email bob@example.com")
+	bob := srv.Bearer(o.do[admin.Token]("user token @bob").Token)
 	bob.Get("/v1/me").OK()
-	if invite := do[lifecycle.Invite](o, "invite --owner bob"); !strings.HasSuffix(invite.URL, invite.Token) {
+	if invite := o.do[lifecycle.Invite]("invite --owner bob"); !strings.HasSuffix(invite.URL, invite.Token) {
 		t.Errorf("got %+v", invite)
 	}
 	o.fails("no parley", "invite --owner bob --join nowhere")
 
-	do[lifecycle.NewAccount](o, "account create --owner bob")
+	o.do[lifecycle.NewAccount]("account create --owner bob")
 	o.fails("--transfer-to", "user remove bob")
-	do[admin.Removed](o, "user remove bob --transfer-to ada")
+	o.do[admin.Removed]("user remove bob --transfer-to ada")
 	bob.Get("/v1/me").Want(http.StatusUnauthorized)
-	if all := do[admin.People](o, "user list").Users; len(all) != 1 || !all[0].Admin {
+	if all := o.do[admin.People]("user list").Users; len(all) != 1 || !all[0].Admin {
 		t.Errorf("got %+v", all)
 	}
-	if all := do[admin.Accounts](o, "account list").Accounts; len(all) != 1 || all[0].Owner != "@ada" {
+	if all := o.do[admin.Accounts]("account list").Accounts; len(all) != 1 || all[0].Owner != "@ada" {
 		t.Errorf("got %+v", all)
 	}
 }
@@ -106,10 +106,10 @@ func TestPeople(t *testing.T) {
 func TestAccounts(t *testing.T) {
 	srv, o := start(t)
 	srv.AddPerson("ada")
-	made := do[lifecycle.NewAccount](o, "account create --owner ada --address billing@cubby.test")
+	made := o.do[lifecycle.NewAccount]("account create --owner ada --address billing@cubby.test")
 	srv.Deliver(servertest.Letter("a@example.org", "Hello", "Hello"), "billing@cubby.test")
 
-	agent := srv.Bearer(do[admin.Key](o, "account key", made.OrgID).APIKey)
+	agent := srv.Bearer(o.do[admin.Key]("account key", made.OrgID).APIKey)
 	srv.Bearer(made.APIKey).Get("/v1/messages").Want(http.StatusUnauthorized)
 	if len(agent.Mails("")) != 1 {
 		t.Error("the new key does not read the mail")
@@ -117,21 +117,21 @@ func TestAccounts(t *testing.T) {
 
 	want := config.Default().Claimed
 	want.Inboxes, want.StorageMB = 50, 0
-	do[admin.Limits](o, "account limits --inboxes 50", made.OrgID)
-	do[admin.Limits](o, "account limits --storage-mb 0", made.OrgID)
-	if got := do[admin.Limits](o, "account limits", made.OrgID).Limits; got != want {
+	o.do[admin.Limits]("account limits --inboxes 50", made.OrgID)
+	o.do[admin.Limits]("account limits --storage-mb 0", made.OrgID)
+	if got := o.do[admin.Limits]("account limits", made.OrgID).Limits; got != want {
 		t.Errorf("got %+v", got)
 	}
-	if got := do[admin.Limits](o, "account limits --reset", made.OrgID).Limits; got != config.Default().Claimed {
+	if got := o.do[admin.Limits]("account limits --reset", made.OrgID).Limits; got != config.Default().Claimed {
 		t.Errorf("got %+v", got)
 	}
 
-	do[admin.Suspension](o, "account suspend Billing@cubby.test")
+	o.do[admin.Suspension]("account suspend Billing@cubby.test")
 	agent.Do("POST /v1/inboxes", servertest.JSON{}).Want(http.StatusForbidden)
-	do[admin.Suspension](o, "account resume", made.OrgID)
+	o.do[admin.Suspension]("account resume", made.OrgID)
 	agent.Do("POST /v1/inboxes", servertest.JSON{}).Want(http.StatusCreated)
 	o.fails("no account", "account delete nobody@cubby.test")
-	if gone := do[admin.Deleted](o, "account delete billing@cubby.test"); gone.OrgID != made.OrgID {
+	if gone := o.do[admin.Deleted]("account delete billing@cubby.test"); gone.OrgID != made.OrgID {
 		t.Errorf("got %+v", gone)
 	}
 	o.fails("no account", "account key", made.OrgID)
@@ -140,13 +140,13 @@ func TestAccounts(t *testing.T) {
 func TestWithoutAServerTheLastSettingsHold(t *testing.T) {
 	srv, o := start(t, func(c *config.Config) { c.Domain, c.PublicURL = "agents.test", "https://agents.test" })
 	srv.Stop()
-	link := do[admin.PasswordLink](o, "user add ada --email ada@example.com").Link
-	made := do[lifecycle.NewAccount](o, "account create --owner ada")
+	link := o.do[admin.PasswordLink]("user add ada --email ada@example.com").Link
+	made := o.do[lifecycle.NewAccount]("account create --owner ada")
 	if !strings.HasPrefix(link, "https://agents.test/") || !strings.HasSuffix(made.Inbox.Address, "@agents.test") {
 		t.Errorf("got %s and %s", link, made.Inbox.Address)
 	}
 	t.Setenv("CUBBY_PUBLIC_URL", "https://moved.test")
-	if link := do[admin.PasswordLink](o, "user link ada").Link; !strings.HasPrefix(link, "https://moved.test/") {
+	if link := o.do[admin.PasswordLink]("user link ada").Link; !strings.HasPrefix(link, "https://moved.test/") {
 		t.Errorf("got %s", link)
 	}
 	srv.StartAgain()
@@ -157,10 +157,10 @@ func TestALongPathAndALinkFindTheSocket(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), strings.Repeat("deep", 40))
 	must(t, os.Mkdir(dir, 0o700))
 	_, o := start(t, func(c *config.Config) { c.Data = filepath.Join(dir, strings.Repeat("long", 40)+".db") })
-	do[admin.People](o, "user list")
+	o.do[admin.People]("user list")
 	link := filepath.Join(t.TempDir(), "link.db")
 	if os.Symlink(o.data, link) == nil {
-		do[admin.People](operator{t, link}, "user list")
+		operator{t, link}.do[admin.People]("user list")
 	}
 }
 

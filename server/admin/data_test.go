@@ -53,13 +53,13 @@ func TestABackupUnderLoadHasEveryAcknowledgedMail(t *testing.T) {
 			acknowledged = append(acknowledged, fmt.Sprintf("s%d-%d-", i, n))
 		}
 	}
-	backup := do[admin.Backup](o, "backup", filepath.Join(t.TempDir(), "backup.db")).File
+	backup := o.do[admin.Backup]("backup", filepath.Join(t.TempDir(), "backup.db")).File
 	stop()
 	senders.Wait()
 	wantPrivate(t, backup)
 
 	elsewhere := operator{t, filepath.Join(t.TempDir(), "new.db")}
-	do[lifecycle.Restored](elsewhere, "restore", backup)
+	elsewhere.do[lifecycle.Restored]("restore", backup)
 	restored := servertest.Start(t, func(c *config.Config) { c.Data = elsewhere.data }).Bearer(agent.APIKey)
 	for _, subject := range acknowledged {
 		if len(restored.Mails("?subject="+subject)) != 1 {
@@ -71,11 +71,11 @@ func TestABackupUnderLoadHasEveryAcknowledgedMail(t *testing.T) {
 func TestRestoreKeepsTheOldFileAndEndsSignIns(t *testing.T) {
 	srv, o := start(t)
 	agent, ada := srv.Signup("atlas"), srv.AddPerson("ada")
-	session, err := store.Write(srv.App.DB, func(tx *store.Tx) (string, error) {
+	session, err := srv.App.DB.Write(func(tx *store.Tx) (string, error) {
 		return account.StartSession(tx, account.Person{Handle: ada.Handle}, "browser"), nil
 	})
 	must(t, err)
-	backup := do[admin.Backup](o, "backup", filepath.Join(t.TempDir(), "backup.db")).File
+	backup := o.do[admin.Backup]("backup", filepath.Join(t.TempDir(), "backup.db")).File
 	srv.Deliver(letter("later", 0), agent.Address)
 	o.fails("stop the server", "restore", backup)
 	o.fails("stop the server", "compact")
@@ -83,7 +83,7 @@ func TestRestoreKeepsTheOldFileAndEndsSignIns(t *testing.T) {
 
 	srv.Stop()
 	before := read(t, o.data)
-	done := do[lifecycle.Restored](o, "restore", backup)
+	done := o.do[lifecycle.Restored]("restore", backup)
 	if !bytes.Equal(read(t, done.Replaced), before) {
 		t.Error("the replaced file is not kept as it was")
 	}
@@ -97,7 +97,7 @@ func TestRestoreKeepsTheOldFileAndEndsSignIns(t *testing.T) {
 	}
 
 	srv.Stop()
-	do[lifecycle.Restored](o, "restore", done.Replaced)
+	o.do[lifecycle.Restored]("restore", done.Replaced)
 	srv.StartAgain()
 	if n := len(srv.Bearer(agent.APIKey).Mails("")); n != 1 {
 		t.Errorf("undoing the restore gave %d mails", n)
@@ -107,11 +107,11 @@ func TestRestoreKeepsTheOldFileAndEndsSignIns(t *testing.T) {
 func TestADamagedBackupIsRefused(t *testing.T) {
 	srv, o := start(t)
 	srv.Deliver(letter("needle", 50000), srv.Signup("atlas").Address)
-	path := do[admin.Backup](o, "backup", filepath.Join(t.TempDir(), "backup.db")).File
+	path := o.do[admin.Backup]("backup", filepath.Join(t.TempDir(), "backup.db")).File
 	srv.Stop()
 	defer srv.StartAgain()
 	good, before := read(t, path), read(t, o.data)
-	if !do[admin.Checked](operator{t, path}, "check").OK || !bytes.Equal(read(t, path), good) {
+	if !(operator{t, path}).do[admin.Checked]("check").OK || !bytes.Equal(read(t, path), good) {
 		t.Error("checking a backup must pass and leave it alone")
 	}
 
@@ -138,11 +138,11 @@ func TestADamagedBackupIsRefused(t *testing.T) {
 func TestRestoreReplacesADamagedFile(t *testing.T) {
 	srv, o := start(t)
 	agent := srv.Signup("atlas")
-	backup := do[admin.Backup](o, "backup", filepath.Join(t.TempDir(), "backup.db")).File
+	backup := o.do[admin.Backup]("backup", filepath.Join(t.TempDir(), "backup.db")).File
 	srv.Stop()
 	must(t, os.WriteFile(o.data, bytes.Repeat([]byte("ruin"), 10000), 0o600))
 	o.fails("damaged", "compact")
-	do[lifecycle.Restored](o, "restore", backup)
+	o.do[lifecycle.Restored]("restore", backup)
 	srv.StartAgain()
 	srv.Bearer(agent.APIKey).Get("/v1/account").Want(http.StatusOK)
 }
@@ -155,7 +155,7 @@ func TestCompactErasesAndCanBeInterrupted(t *testing.T) {
 		srv.Deliver(letter("kept too", 300000), kept.Address)
 		srv.Deliver(letter("a secret", 200000), gone.Address)
 	}
-	do[admin.Deleted](o, "account delete", gone.OrgID)
+	o.do[admin.Deleted]("account delete", gone.OrgID)
 	srv.Stop()
 	before := read(t, o.data)
 
@@ -165,7 +165,7 @@ func TestCompactErasesAndCanBeInterrupted(t *testing.T) {
 	}
 	must(t, os.MkdirAll(filepath.Join(o.data+".rebuilding", "left by a kill"), 0o700))
 
-	sizes := do[admin.Compacted](o, "compact")
+	sizes := o.do[admin.Compacted]("compact")
 	if sizes.After >= sizes.Before || !bytes.Contains(before, []byte("a secret")) || bytes.Contains(read(t, o.data), []byte("a secret")) {
 		t.Errorf("deleted mail is still there: %+v", sizes)
 	}
@@ -178,7 +178,7 @@ func TestCompactErasesAndCanBeInterrupted(t *testing.T) {
 
 func TestCheckNamesAFault(t *testing.T) {
 	srv, o := start(t)
-	if !do[admin.Checked](o, "check").OK {
+	if !o.do[admin.Checked]("check").OK {
 		t.Error("a new file has faults")
 	}
 	index, stray := store.NewTable[store.None]("account.accounts.by_subject"), store.K("@nobody", "org_none")
@@ -200,7 +200,7 @@ func TestExport(t *testing.T) {
 	ada.Send("lively", "three", "scout")
 
 	dir := filepath.Join(t.TempDir(), "out")
-	if got := do[admin.Export](o, "export", dir).Exported; got != (lifecycle.Exported{Mails: 3, Parleys: 2, Messages: 2}) {
+	if got := o.do[admin.Export]("export", dir).Exported; got != (lifecycle.Exported{Mails: 3, Parleys: 2, Messages: 2}) {
 		t.Errorf("got %+v", got)
 	}
 	by, err := srv.App.Accounts.Authenticate(agent.APIKey, account.APIKey)

@@ -14,7 +14,7 @@ import (
 
 func TestAReplacedFileKeepsItsOwner(t *testing.T) {
 	srv, o := start(t)
-	backup := do[admin.Backup](o, "backup", filepath.Join(t.TempDir(), "backup.db")).File
+	backup := o.do[admin.Backup]("backup", filepath.Join(t.TempDir(), "backup.db")).File
 	srv.Stop()
 	defer srv.StartAgain()
 	owner := os.Geteuid()
@@ -22,8 +22,8 @@ func TestAReplacedFileKeepsItsOwner(t *testing.T) {
 		owner = 4321
 		must(t, os.Chown(o.data, owner, owner))
 	}
-	do[admin.Compacted](o, "compact")
-	do[lifecycle.Restored](o, "restore", backup)
+	o.do[admin.Compacted]("compact")
+	o.do[lifecycle.Restored]("restore", backup)
 	info, err := os.Stat(o.data)
 	must(t, err)
 	if got := int(info.Sys().(*syscall.Stat_t).Uid); got != owner {

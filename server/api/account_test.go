@@ -28,7 +28,7 @@ func TestInboxQuotas(t *testing.T) {
 	for range 2 {
 		agent.Do("DELETE /v1/inboxes/"+id, nil).OK()
 		agent.Do("POST /v1/inboxes", st.JSON{"name": "Postmaster"}).Refused(400, "name_reserved")
-		inbox := st.As[mail.Inbox](agent.Do("POST /v1/inboxes", st.JSON{"name": "Shop", "display_name": "Atlas"}).Want(201))
+		inbox := agent.Do("POST /v1/inboxes", st.JSON{"name": "Shop", "display_name": "Atlas"}).Want(201).As[mail.Inbox]()
 		if id = inbox.ID; !strings.HasPrefix(inbox.Address, "shop-") || *inbox.DisplayName != "Atlas" {
 			t.Errorf("inbox: %+v", inbox)
 		}
@@ -46,12 +46,12 @@ func TestAnUnclaimedAccountExpiresAndIsPurged(t *testing.T) {
 	srv.Clock.Advance(36 * clock.Day)
 	srv.Housekeep()
 	lost.Do("POST /v1/inboxes", nil).Refused(403, "org_not_active")
-	if info := st.As[lifecycle.AccountInfo](lost.Get("/v1/account")); info.Status != "expired" || len(lost.Mails("")) != 1 {
+	if info := lost.Get("/v1/account").As[lifecycle.AccountInfo](); info.Status != "expired" || len(lost.Mails("")) != 1 {
 		t.Errorf("expired: %+v", info)
 	}
 
 	ada, old := srv.AddPerson("ada"), path.Base(saved.ClaimURL)
-	saved.ClaimURL = st.As[map[string]string](saved.Do("POST /v1/account/claim-link", nil))["claim_url"]
+	saved.ClaimURL = saved.Do("POST /v1/account/claim-link", nil).As[map[string]string]()["claim_url"]
 	ada.Do("POST /v1/claim", st.JSON{"token": old}).Refused(404, "not_found")
 	saved.Do("POST /v1/claim", st.JSON{"token": path.Base(saved.ClaimURL)}).Refused(403, "forbidden")
 	ada.Claim(saved)
@@ -61,7 +61,7 @@ func TestAnUnclaimedAccountExpiresAndIsPurged(t *testing.T) {
 	srv.Clock.Advance(clock.Day)
 	srv.Housekeep()
 	lost.Get("/v1/account").Refused(401, "unauthorized")
-	info := st.As[lifecycle.AccountInfo](saved.Get("/v1/account"))
+	info := saved.Get("/v1/account").As[lifecycle.AccountInfo]()
 	if info.Status != "claimed" || info.ExpiresAt != 0 || info.Limits.Inboxes != 3 || info.Limits.ReceivePerMonth != 5000 || saved.Newest().Text == "" {
 		t.Errorf("claimed: %+v", info)
 	}
@@ -150,8 +150,8 @@ func TestIdempotencyKey(t *testing.T) {
 	srv.Clock.Advance(clock.Day)
 	c.Do("POST /v1/inboxes", st.JSON{"name": "other"}).Want(201)
 
-	c.Token = st.As[map[string]string](c.Do("POST /v1/account/key", nil))["api_key"]
-	if again := st.As[map[string]string](c.Do("POST /v1/account/key", nil))["api_key"]; again == c.Token {
+	c.Token = c.Do("POST /v1/account/key", nil).As[map[string]string]()["api_key"]
+	if again := c.Do("POST /v1/account/key", nil).As[map[string]string]()["api_key"]; again == c.Token {
 		t.Error("a secret was kept for the idempotency key")
 	}
 }

@@ -108,11 +108,11 @@ func TestFeedWait(t *testing.T) {
 	waiting := s.hold("?wait=600")
 	s.sunny.Get("/v1/inbox?wait=1").Refused(http.StatusTooManyRequests, "too_many_waits")
 	s.Clock.Advance(time.Minute)
-	wantFeed(t, st.As[lifecycle.InboxPage](<-waiting), false)
+	wantFeed(t, (<-waiting).As[lifecycle.InboxPage](), false)
 
 	waiting = s.hold("?wait=60")
 	ids := s.tell(1, "wake up")
-	wantFeed(t, st.As[lifecycle.InboxPage](<-waiting), false, ids...)
+	wantFeed(t, (<-waiting).As[lifecycle.InboxPage](), false, ids...)
 	s.sunny.Ack(ids...)
 
 	waiting = s.hold("?wait=60")

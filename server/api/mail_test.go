@@ -42,13 +42,13 @@ func TestReadingAMail(t *testing.T) {
 		t.Errorf("summary: %+v", listed)
 	}
 
-	m := st.As[mail.Message](agent.Get(path))
+	m := agent.Get(path).As[mail.Message]()
 	sum := sha256.Sum256([]byte("<script>"))
 	if m.Unread || m.ReturnedBefore || m.HTML != nil || m.Headers != nil || m.Cc[0] != "cc@example.net" || *m.MessageID != "r@example.org" ||
 		m.Date.String() != "2026-12-01T09:00:00.000Z" || m.Attachments[0].SHA256 != hex.EncodeToString(sum[:]) {
 		t.Errorf("first read: %+v", m)
 	}
-	m = st.As[mail.Message](agent.Get(path + "?include=html,headers"))
+	m = agent.Get(path + "?include=html,headers").As[mail.Message]()
 	if !m.ReturnedBefore || !strings.Contains(*m.HTML, "<b>") || m.Headers[0].Name != "From" {
 		t.Errorf("second read: %+v", m)
 	}
@@ -114,11 +114,11 @@ func TestPagingGivesEachMailOnce(t *testing.T) {
 		srv.Deliver(st.Letter("ada@example.org", fmt.Sprint(i), ""), agent.Address)
 		want = slices.Insert(want, 0, fmt.Sprint(i))
 	}
-	if page := st.As[mail.Page](agent.Get("/v1/messages")); len(page.Messages) != 20 || !page.HasMore {
+	if page := agent.Get("/v1/messages").As[mail.Page](); len(page.Messages) != 20 || !page.HasMore {
 		t.Errorf("the first page has %d", len(page.Messages))
 	}
 	for query, pages := "", 1; ; pages++ {
-		page := st.As[mail.Page](agent.Get("/v1/inboxes/" + agent.Inbox.ID + "/messages?limit=8" + query))
+		page := agent.Get("/v1/inboxes/" + agent.Inbox.ID + "/messages?limit=8" + query).As[mail.Page]()
 		got = append(got, subjects(page.Messages))
 		if !page.HasMore {
 			if pages != 3 || page.NextCursor != nil || strings.Join(got, " ") != strings.Join(want, " ") {
@@ -154,7 +154,7 @@ func TestDeletingManyNeedsToBeToldWhich(t *testing.T) {
 		body st.JSON
 		want int
 	}{{st.JSON{"inbox": tag(agent.Address, "1")}, 5}, {st.JSON{"subject": "n1"}, 98}, {st.JSON{"all": true}, 392}} {
-		if got := st.As[struct{ Deleted int }](agent.Do("POST /v1/messages/delete", step.body)).Deleted; got != step.want {
+		if got := agent.Do("POST /v1/messages/delete", step.body).As[struct{ Deleted int }]().Deleted; got != step.want {
 			t.Errorf("%v deleted %d, want %d", step.body, got, step.want)
 		}
 	}
@@ -178,7 +178,7 @@ func TestThreads(t *testing.T) {
 
 	list := func() string {
 		var all []mail.Summary
-		for _, m := range st.As[mail.Thread](agent.Get("/v1/threads/" + last.ThreadID)).Messages {
+		for _, m := range agent.Get("/v1/threads/" + last.ThreadID).As[mail.Thread]().Messages {
 			all = append(all, m.Summary)
 		}
 		return subjects(all)

@@ -60,7 +60,7 @@ func replyIn(c *servertest.Client, thread string) *servertest.Response {
 	return c.Do("POST /v1/threads/"+thread+"/reply", mail.ReplyRequest{Text: "Yes."})
 }
 
-func queued(r *servertest.Response) mail.Queued { return servertest.As[mail.Queued](r.Want(202)) }
+func queued(r *servertest.Response) mail.Queued { return r.Want(202).As[mail.Queued]() }
 
 func TestSendingIsRefusedInOrder(t *testing.T) {
 	relay := servertest.StartRelay(t, servertest.RelayOptions{})
@@ -136,13 +136,13 @@ func TestSentMailJoinsItsThreadAndNothingElse(t *testing.T) {
 	sent := queued(s.Do("POST /v1/threads/"+thread+"/reply", mail.ReplyRequest{Text: "Your code is 482913."}))
 	s.Attempted(sent.ID, 1)
 
-	if w := servertest.As[mail.WaitResult](s.Get("/v1/wait?require=otp&exclude_returned=false&timeout=0")); w.Status != "timeout" || len(w.NearMisses) != 1 {
+	if w := s.Get("/v1/wait?require=otp&exclude_returned=false&timeout=0").As[mail.WaitResult](); w.Status != "timeout" || len(w.NearMisses) != 1 {
 		t.Errorf("a wait saw sent mail: %+v", w)
 	}
 	if events := s.Get("/v1/inbox").OK().Body; strings.Contains(string(events), sent.ID) {
 		t.Errorf("the feed has sent mail: %s", events)
 	}
-	if u := servertest.As[lifecycle.AccountInfo](s.Get("/v1/account")).Usage; u.ReceivedThisMonth != 1 || u.StorageBytes < int64(len(s.relay.Mails()[0].Raw)) {
+	if u := s.Get("/v1/account").As[lifecycle.AccountInfo]().Usage; u.ReceivedThisMonth != 1 || u.StorageBytes < int64(len(s.relay.Mails()[0].Raw)) {
 		t.Errorf("usage is %+v", u)
 	}
 	for query, want := range map[string]int{"": 1, "?q=482913": 0, "?sent=true&q=482913&to=ada@example.org": 1, "?sent=true&to=bob@example.org": 0} {
@@ -154,9 +154,9 @@ func TestSentMailJoinsItsThreadAndNothingElse(t *testing.T) {
 		t.Errorf("kept:\n%s\nsent:\n%s", raw, s.relay.Mails()[0].Raw)
 	}
 
-	messageID := *servertest.As[mail.Message](s.Get("/v1/messages/" + sent.ID)).MessageID
+	messageID := *s.Get("/v1/messages/" + sent.ID).As[mail.Message]().MessageID
 	s.receive("ada@example.org", "In-Reply-To: <"+messageID+">")
-	m := servertest.As[mail.Thread](s.Get("/v1/threads/" + thread)).Messages
+	m := s.Get("/v1/threads/" + thread).As[mail.Thread]().Messages
 	if len(m) != 3 || m[0].Delivery != nil || m[1].Delivery.State != "sent" || m[1].Text != "Your code is 482913." || m[1].Unread || sent.ThreadID != thread {
 		t.Errorf("the thread is %+v", m)
 	}
@@ -165,7 +165,7 @@ func TestSentMailJoinsItsThreadAndNothingElse(t *testing.T) {
 		body string
 		want int
 	}{{`{"subject": "Re:"}`, 0}, {`{"all": true}`, 3}} {
-		if got := servertest.As[struct{ Deleted int }](s.Do("POST /v1/messages/delete", step.body)); got.Deleted != step.want {
+		if got := s.Do("POST /v1/messages/delete", step.body).As[struct{ Deleted int }](); got.Deleted != step.want {
 			t.Errorf("%s deleted %d, want %d", step.body, got.Deleted, step.want)
 		}
 	}
@@ -283,12 +283,12 @@ func TestThrowawayDeliversToItself(t *testing.T) {
 	for range 12 {
 		queued(replyIn(c, thread))
 	}
-	got := servertest.As[mail.WaitResult](c.Get("/v1/inboxes/ada@example.org/wait?count=12&from=bot%2Brun1@app.test")).Messages
+	got := c.Get("/v1/inboxes/ada@example.org/wait?count=12&from=bot%2Brun1@app.test").As[mail.WaitResult]().Messages
 	if len(got) != 12 || *got[0].Subject != "Re: Question" || got[0].Delivery != nil || relay.Connections() != 0 {
 		t.Fatalf("ada got %+v, and the relay %d connections", got, relay.Connections())
 	}
 	for tag, want := range map[string]int{"run1": 12, "run2": 0} {
-		if page := servertest.As[mail.Page](c.Get(fmt.Sprintf("/v1/inboxes/bot+%s@app.test/messages?sent=true", tag))); len(page.Messages) != want {
+		if page := c.Get(fmt.Sprintf("/v1/inboxes/bot+%s@app.test/messages?sent=true", tag)).As[mail.Page](); len(page.Messages) != want {
 			t.Errorf("%s sent %d, want %d", tag, len(page.Messages), want)
 		}
 	}

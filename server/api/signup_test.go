@@ -40,7 +40,7 @@ func TestSignupGivesWhatTheContractNames(t *testing.T) {
 			t.Errorf("%q does not match %s", value, pattern)
 		}
 	}
-	info := st.As[lifecycle.AccountInfo](agent.Get("/v1/account"))
+	info := agent.Get("/v1/account").As[lifecycle.AccountInfo]()
 	if info.AgentName != "Zoë Bot" || info.Status != "sandbox" || info.ExpiresAt.Sub(info.CreatedAt) != 7*clock.Day ||
 		agent.Limits.Inboxes != 1 || agent.Limits.ReceivePerMonth != 1000 || agent.Limits.SendScope != "none" {
 		t.Errorf("account: %+v", info)

@@ -27,7 +27,7 @@ func waitNow(c *st.Client, query string) string {
 }
 
 func outcome(res *st.Response) string {
-	result := st.As[mail.WaitResult](res)
+	result := res.As[mail.WaitResult]()
 	var words []string
 	for _, m := range result.Messages {
 		if m.Extracted.OTP != nil {
@@ -201,7 +201,7 @@ func TestWhatEndsAHeldWait(t *testing.T) {
 	c.Envelope("a@spam.example", agent.Address)
 	c.Data(codeMail("a@spam.example", "111111"), 550)
 	srv.Clock.Advance(time.Minute)
-	if got := st.As[mail.WaitResult](<-answer); got.Status != "timeout" || len(got.Refusals) != 1 || got.Refusals[0].Code != "sender_blocked" {
+	if got := (<-answer).As[mail.WaitResult](); got.Status != "timeout" || len(got.Refusals) != 1 || got.Refusals[0].Code != "sender_blocked" {
 		t.Errorf("at the timeout: %+v", got)
 	}
 
@@ -210,7 +210,7 @@ func TestWhatEndsAHeldWait(t *testing.T) {
 	wantOutcome(t, outcome(<-answer), "timeout")
 
 	answer = holdWaits(agent, 1, "")
-	key := st.As[map[string]string](agent.Do("POST /v1/account/key", nil))["api_key"]
+	key := agent.Do("POST /v1/account/key", nil).As[map[string]string]()["api_key"]
 	(<-answer).Refused(401, "unauthorized")
 
 	srv.Clock.Advance(7 * clock.Day)
@@ -267,7 +267,7 @@ func TestAllowAndBlock(t *testing.T) {
 		c.Data(codeMail(row.from, "111111"), row.code)
 	}
 	var codes []string
-	for _, r := range st.As[struct{ Refusals []mail.Refusal }](picky.Get("/v1/account/refusals")).Refusals {
+	for _, r := range picky.Get("/v1/account/refusals").As[struct{ Refusals []mail.Refusal }]().Refusals {
 		codes = append(codes, r.Code)
 	}
 	if got := strings.Join(codes, " "); got != "dns_failure sender_not_allowed sender_unverified sender_blocked" ||

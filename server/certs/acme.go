@@ -116,7 +116,7 @@ type cache struct {
 }
 
 func (c cache) Get(_ context.Context, key string) ([]byte, error) {
-	return store.Read(c.db, func(tx *store.Tx) ([]byte, error) {
+	return c.db.Read(func(tx *store.Tx) ([]byte, error) {
 		data, ok := issued.Get(tx, store.K(c.directory, key))
 		if !ok {
 			return nil, autocert.ErrCacheMiss

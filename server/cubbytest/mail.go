@@ -63,7 +63,7 @@ func (s *Server) Mail(to string) client.Mail {
 	// A person's wait marks nothing, so the other mails stay unread.
 	_, err := s.Human.WaitForMail(ctx, client.Wait{Filter: unread, Again: true}, s.Timeout)
 	s.must(err)
-	list, oldest := client.MailList{Paging: client.Paging{HasMore: true}}, ""
+	list, oldest := client.MailList{HasMore: true}, ""
 	for list.HasMore {
 		list, err = s.Client.ListMail(ctx, unread, client.Page{Limit: 100, Cursor: list.NextCursor})
 		s.must(err)

@@ -34,11 +34,12 @@ func vps(t *testing.T, records ...string) (doctor.Patient, *dnstest.Server) {
 	dns, cfg := dnstest.Start(t, records...), config.Default()
 	cfg.Domain, cfg.PublicURL, cfg.Mail.Resolver = domain, "https://"+domain, dns.Addr
 	cfg.Data, cfg.MinFreeMB = filepath.Join(t.TempDir(), "cubby.db"), 0
-	return doctor.Patient{Config: cfg, Now: time.Now(), Running: true, HTTP: "[::]:443", SMTP: "[::]:25", Machine: doctor.Machine{
+	return doctor.Patient{
+		Config: cfg, Now: time.Now(), Running: true, HTTP: "[::]:443", SMTP: "[::]:25",
 		Addresses: []netip.Addr{netip.MustParseAddr("203.0.113.7")},
 		Dial:      func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("blocked") },
 		ClockSet:  func() (bool, bool) { return true, true },
-	}}, dns
+	}, dns
 }
 
 // expect wants a finding that matches "level check: words", and no other failure.

@@ -49,7 +49,7 @@ func (app *App) describe(tx *store.Tx, a account.Account) AccountInfo {
 
 // Account describes the caller's account.
 func (app *App) Account(by account.Caller) (AccountInfo, error) {
-	return store.Read(app.DB, func(tx *store.Tx) (AccountInfo, error) {
+	return app.DB.Read(func(tx *store.Tx) (AccountInfo, error) {
 		a, err := account.Current(tx, by, account.Read)
 		return app.describe(tx, a), err
 	})
@@ -57,7 +57,7 @@ func (app *App) Account(by account.Caller) (AccountInfo, error) {
 
 // MyAccounts describes the accounts whose mail the calling person can read.
 func (app *App) MyAccounts(by account.Caller) ([]AccountInfo, error) {
-	return store.Read(app.DB, func(tx *store.Tx) ([]AccountInfo, error) {
+	return app.DB.Read(func(tx *store.Tx) ([]AccountInfo, error) {
 		_, err := by.Person(tx)
 		all := []AccountInfo{}
 		for a := range account.Of(tx, by.Subject) {
@@ -72,7 +72,7 @@ func (app *App) MyAccounts(by account.Caller) ([]AccountInfo, error) {
 
 // AllAccounts describes, for an admin, up to limit accounts whose ids come after the one given.
 func (app *App) AllAccounts(by account.Caller, after string, limit int) ([]AccountInfo, error) {
-	return store.Read(app.DB, func(tx *store.Tx) ([]AccountInfo, error) {
+	return app.DB.Read(func(tx *store.Tx) ([]AccountInfo, error) {
 		all := []AccountInfo{}
 		for _, a := range account.All(tx, after) {
 			if len(all) == limit {
@@ -101,7 +101,7 @@ func (app *App) Claimable(by account.Caller, token string) (info AccountInfo, in
 
 // Claim makes the calling person the owner of the account that token is for.
 func (app *App) Claim(by account.Caller, token string) (AccountInfo, error) {
-	return store.Write(app.DB, func(tx *store.Tx) (AccountInfo, error) {
+	return app.DB.Write(func(tx *store.Tx) (AccountInfo, error) {
 		a, err := account.Claimable(tx, by, token)
 		if err != nil {
 			return AccountInfo{}, err

@@ -19,7 +19,7 @@ type Consent struct {
 
 // Allow records the calling person's consent, and returns the code with which the client collects its tokens.
 func (app *App) Allow(by account.Caller, c Consent) (code string, err error) {
-	return store.Write(app.DB, func(tx *store.Tx) (string, error) {
+	return app.DB.Write(func(tx *store.Tx) (string, error) {
 		p, err := by.Person(tx)
 		if err == nil && c.Create {
 			_, err = parley.CreateBot(tx, p, c.Bot, nil)

@@ -11,7 +11,7 @@ import (
 
 // Troubles returns the calling person's [UnhealthyWebhooks].
 func (app *App) Troubles(by account.Caller) ([]Trouble, error) {
-	return store.Read(app.DB, func(tx *store.Tx) ([]Trouble, error) {
+	return app.DB.Read(func(tx *store.Tx) ([]Trouble, error) {
 		_, err := by.Person(tx)
 		return UnhealthyWebhooks(tx, by.Subject), err
 	})
@@ -19,7 +19,7 @@ func (app *App) Troubles(by account.Caller) ([]Trouble, error) {
 
 // RightOver returns how far the caller may go with an account that they can read.
 func (app *App) RightOver(by account.Caller, id string) (account.Right, error) {
-	return store.Read(app.DB, func(tx *store.Tx) (account.Right, error) {
+	return app.DB.Read(func(tx *store.Tx) (account.Right, error) {
 		a, err := account.Open(tx, by, id, account.Read)
 		return a.RightOf(tx, by), err
 	})
@@ -27,7 +27,7 @@ func (app *App) RightOver(by account.Caller, id string) (account.Right, error) {
 
 // LimitsOnceClaimed returns what the account that token is for could do if the calling person claimed it.
 func (app *App) LimitsOnceClaimed(by account.Caller, token string) (Limits, error) {
-	return store.Read(app.DB, func(tx *store.Tx) (Limits, error) {
+	return app.DB.Read(func(tx *store.Tx) (Limits, error) {
 		a, err := account.Claimable(tx, by, token)
 		a.Owner, a.Expires = by.Subject, 0
 		return app.limits(a), err
@@ -75,7 +75,7 @@ type Invitee struct {
 
 // Invitees returns everyone, for an admin.
 func (app *App) Invitees(by account.Caller) ([]Invitee, error) {
-	return store.Read(app.DB, func(tx *store.Tx) (all []Invitee, _ error) {
+	return app.DB.Read(func(tx *store.Tx) (all []Invitee, _ error) {
 		for _, p := range account.People(tx) {
 			all = append(all, Invitee{p, p.HasPassword(tx)})
 		}

@@ -32,7 +32,7 @@ func (app *App) DeleteAnyAccount(ctx context.Context, by account.Caller, id stri
 // deleteAccount ends the account that pick returns at once, and then removes
 // its mail in steps. Housekeeping finishes what a crash or a failure interrupts.
 func (app *App) deleteAccount(ctx context.Context, by account.Caller, pick func(*store.Tx) (account.Account, error)) (string, error) {
-	id, err := store.Write(app.DB, func(tx *store.Tx) (string, error) {
+	id, err := app.DB.Write(func(tx *store.Tx) (string, error) {
 		a, err := pick(tx)
 		if err != nil {
 			return "", err
@@ -92,7 +92,7 @@ func (m Mailroom) Accept(in *mail.Arrival, address string) error {
 // evict deletes the longest expired account that has mail, among those that
 // signed up from network, or all if it is empty. It reports whether there was one.
 func (app *App) evict(network string) bool {
-	id, _ := store.Read(app.DB, func(tx *store.Tx) (string, error) {
+	id, _ := app.DB.Read(func(tx *store.Tx) (string, error) {
 		for a := range account.ExpiredBy(tx, tx.Now()) {
 			if (network == "" || a.Network == network) && mail.UsageOf(tx, a.ID).StorageBytes > 0 {
 				return a.ID, nil

@@ -46,7 +46,7 @@ func (app *App) Export(ctx context.Context, emit func(Piece) error) (Exported, e
 			if err := ctx.Err(); err != nil {
 				return x.Exported, err
 			}
-			pieces, err := store.Read(app.DB, batch)
+			pieces, err := app.DB.Read(batch)
 			if err != nil {
 				return x.Exported, err
 			} else if len(pieces) == 0 {

@@ -118,7 +118,7 @@ func (f *Feeds) watch(by account.Caller) (wake <-chan struct{}, stop func()) {
 }
 
 func (f *Feeds) read(by account.Caller, after int64, limit, bytes int) (InboxPage, error) {
-	return store.Read(f.app.DB, func(tx *store.Tx) (InboxPage, error) {
+	return f.app.DB.Read(func(tx *store.Tx) (InboxPage, error) {
 		page := InboxPage{Messages: []feed.Envelope{}, NextCursor: after}
 		if err := checkRecipient(tx, by); err != nil {
 			return page, err

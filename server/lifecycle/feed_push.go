@@ -45,7 +45,7 @@ func (f *Feeds) Push(ctx context.Context, subject string) (pause Pause, err erro
 	case err != nil:
 		return pause, err
 	case pause.Idle:
-		return store.Write(f.app.DB, func(tx *store.Tx) (Pause, error) { return settle(tx, subject), nil })
+		return f.app.DB.Write(func(tx *store.Tx) (Pause, error) { return settle(tx, subject), nil })
 	case pause != Pause{}:
 		return pause, nil
 	}

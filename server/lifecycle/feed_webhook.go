@@ -84,7 +84,7 @@ func (f *Feeds) Webhook(by account.Caller, whose Whose) (WebhookInfo, error) {
 }
 
 func (f *Feeds) readHook(by account.Caller, whose Whose) (feed.Hook, error) {
-	return store.Read(f.app.DB, func(tx *store.Tx) (feed.Hook, error) {
+	return f.app.DB.Read(func(tx *store.Tx) (feed.Hook, error) {
 		h, err := whose(tx, by)
 		if err != nil {
 			return feed.Hook{}, err
@@ -95,7 +95,7 @@ func (f *Feeds) readHook(by account.Caller, whose Whose) (feed.Hook, error) {
 
 // changeHook runs change on a hook's holder, and notes the action.
 func (f *Feeds) changeHook(by account.Caller, whose Whose, action string, change func(*store.Tx, holder) error) (WebhookInfo, error) {
-	return store.Write(f.app.DB, func(tx *store.Tx) (WebhookInfo, error) {
+	return f.app.DB.Write(func(tx *store.Tx) (WebhookInfo, error) {
 		h, err := whose(tx, by)
 		if err != nil {
 			return WebhookInfo{}, err

@@ -37,7 +37,7 @@ func (app *App) Invite(by account.Caller, owner string, parleys []string) (Invit
 	if len(parleys) > maxInviteParleys {
 		return Invite{}, refusal.Invalid(`"parleys" may name at most %d.`, maxInviteParleys)
 	}
-	return store.Write(app.DB, func(tx *store.Tx) (Invite, error) {
+	return app.DB.Write(func(tx *store.Tx) (Invite, error) {
 		host, err := inviter(tx, by, owner)
 		if err != nil {
 			return Invite{}, err
@@ -72,7 +72,7 @@ func inviter(tx *store.Tx, by account.Caller, owner string) (account.Person, err
 
 // PeekInvite describes an invite without spending it.
 func (app *App) PeekInvite(token string) (Invite, error) {
-	return store.Read(app.DB, func(tx *store.Tx) (Invite, error) { return app.findInvite(tx, token) })
+	return app.DB.Read(func(tx *store.Tx) (Invite, error) { return app.findInvite(tx, token) })
 }
 
 func (app *App) findInvite(tx *store.Tx, token string) (Invite, error) {
@@ -109,7 +109,7 @@ func (app *App) Setup(req SetupRequest) (SetUp, error) {
 	if err != nil {
 		return SetUp{}, err
 	}
-	return store.Write(app.DB, func(tx *store.Tx) (SetUp, error) {
+	return app.DB.Write(func(tx *store.Tx) (SetUp, error) {
 		invite, err := app.spendInvite(tx, path.Base(strings.TrimSpace(req.Invite)))
 		if err != nil {
 			return SetUp{}, err

@@ -17,7 +17,7 @@ func answerInvite(b *servertest.Bot, invite string) *servertest.Response {
 }
 
 func inviteTo(p *servertest.Person, parleys ...string) lifecycle.Invite {
-	return servertest.As[lifecycle.Invite](p.Do("POST /v1/invites", servertest.JSON{"parleys": parleys}))
+	return p.Do("POST /v1/invites", servertest.JSON{"parleys": parleys}).As[lifecycle.Invite]()
 }
 
 func TestAnInviteSetsUpBothHalves(t *testing.T) {
@@ -30,18 +30,18 @@ func TestAnInviteSetsUpBothHalves(t *testing.T) {
 	answerInvite(srv.NewBot("Scout!"), invite.Token).Refused(400, "invalid_name")
 	answerInvite(srv.NewBot("paypal"), invite.Token).Refused(400, "name_reserved")
 
-	made := servertest.As[lifecycle.SetUp](answerInvite(scout, invite.URL))
+	made := answerInvite(scout, invite.URL).As[lifecycle.SetUp]()
 	if made.Bot != "scout" || len(made.Parleys) != 1 || !strings.HasPrefix(made.Inbox.Address, "scout") {
 		t.Errorf("the answer is %+v", made)
 	}
 	answerInvite(srv.NewBot("second"), invite.Token).Refused(404, "not_found")
 	scout.Send("lab", "ready", "@nic")
-	if me := servertest.As[lifecycle.Me](srv.Bearer(made.APIKey).Get("/v1/me")); me.Status != "claimed" || me.Owner != "@nic" || me.Bot != "scout" {
+	if me := srv.Bearer(made.APIKey).Get("/v1/me").As[lifecycle.Me](); me.Status != "claimed" || me.Owner != "@nic" || me.Bot != "scout" {
 		t.Errorf("the account is %+v", me)
 	}
 
 	srv.Deliver(servertest.Letter("ada@example.org", "Welcome", "Hello."), made.Inbox.Address)
-	events := servertest.As[struct{ Messages []feed.Envelope }](scout.Get("/v1/inbox")).Messages
+	events := scout.Get("/v1/inbox").As[struct{ Messages []feed.Envelope }]().Messages
 	if len(events) != 1 || events[0].SenderType != "email" || len(scout.Mails("")) != 1 {
 		t.Errorf("the bot's feed has %+v", events)
 	}

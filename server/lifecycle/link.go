@@ -17,7 +17,7 @@ type LinkRequest struct {
 // Link lets a bot use a mail account that has the same owner. Any link that
 // either had ends. The bot or its owner may ask.
 func (app *App) Link(by account.Caller, bot string, req LinkRequest) (parley.BotInfo, error) {
-	return store.Write(app.DB, func(tx *store.Tx) (parley.BotInfo, error) {
+	return app.DB.Write(func(tx *store.Tx) (parley.BotInfo, error) {
 		b, err := parley.OpenBot(tx, by, bot)
 		if err != nil {
 			return parley.BotInfo{}, err
@@ -61,7 +61,7 @@ func (req LinkRequest) account(tx *store.Tx, by account.Caller) (account.Account
 
 // Unlink ends a bot's link to a mail account. The bot or its owner may ask.
 func (app *App) Unlink(by account.Caller, bot string) (parley.BotInfo, error) {
-	return store.Write(app.DB, func(tx *store.Tx) (parley.BotInfo, error) {
+	return app.DB.Write(func(tx *store.Tx) (parley.BotInfo, error) {
 		b, err := parley.OpenBot(tx, by, bot)
 		if err != nil {
 			return parley.BotInfo{}, err

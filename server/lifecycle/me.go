@@ -30,7 +30,7 @@ type Me struct {
 
 // Me describes the caller.
 func (app *App) Me(by account.Caller) (Me, error) {
-	return store.Read(app.DB, func(tx *store.Tx) (Me, error) {
+	return app.DB.Read(func(tx *store.Tx) (Me, error) {
 		me := Me{Type: by.Type(), ID: by.Subject}
 		switch me.Type {
 		case account.TypePerson:

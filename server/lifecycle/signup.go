@@ -105,7 +105,7 @@ func (app *App) CreateAccount(owner, name, address string) (NewAccount, error) {
 	if err != nil {
 		return NewAccount{}, err
 	}
-	return store.Write(app.DB, func(tx *store.Tx) (NewAccount, error) {
+	return app.DB.Write(func(tx *store.Tx) (NewAccount, error) {
 		p, err := account.NeedPerson(tx, owner)
 		if err != nil {
 			return NewAccount{}, err

@@ -18,7 +18,7 @@ type Welcome struct {
 // Prepare makes what an instance must have before it serves.
 func (app *App) Prepare() (w Welcome, err error) {
 	if app.Config.Throwaway {
-		return store.Write(app.DB, app.seedThrowaway)
+		return app.DB.Write(app.seedThrowaway)
 	}
 	err = app.DB.Update(func(tx *store.Tx) error {
 		app.Mail.OpenPostmaster(tx)

@@ -33,7 +33,7 @@ func (app *App) tokens(p account.Pair) Tokens {
 
 // MintTokens gives the calling bot tokens that act as itself.
 func (app *App) MintTokens(by account.Caller) (Tokens, error) {
-	return store.Write(app.DB, func(tx *store.Tx) (Tokens, error) {
+	return app.DB.Write(func(tx *store.Tx) (Tokens, error) {
 		if _, err := parley.Complete(tx, by); err != nil {
 			return Tokens{}, err
 		}
@@ -50,7 +50,7 @@ func (app *App) RefreshTokens(client, secret string) (Tokens, error) {
 // it, and that must be committed although the request is refused.
 func (app *App) grantTokens(exchange func(*store.Tx) (account.Pair, error)) (Tokens, error) {
 	var reused error
-	tokens, err := store.Write(app.DB, func(tx *store.Tx) (Tokens, error) {
+	tokens, err := app.DB.Write(func(tx *store.Tx) (Tokens, error) {
 		pair, err := exchange(tx)
 		b, alive := parley.FindBot(tx, pair.Grant.Bot)
 		switch {
@@ -71,7 +71,7 @@ func (app *App) grantTokens(exchange func(*store.Tx) (account.Pair, error)) (Tok
 
 // RevokeMinted ends all that the calling bot has minted, and returns how many grants that was.
 func (app *App) RevokeMinted(by account.Caller) (int, error) {
-	return store.Write(app.DB, func(tx *store.Tx) (n int, err error) {
+	return app.DB.Write(func(tx *store.Tx) (n int, err error) {
 		if _, err := parley.Complete(tx, by); err != nil {
 			return 0, err
 		}
@@ -109,7 +109,7 @@ type BotToken struct {
 // BotTokens lists, for its owner, what can act as a bot on /mcp: its
 // long-lived tokens, then its grants, each newest first.
 func (app *App) BotTokens(by account.Caller, bot string) ([]BotToken, error) {
-	return store.Read(app.DB, func(tx *store.Tx) ([]BotToken, error) {
+	return app.DB.Read(func(tx *store.Tx) ([]BotToken, error) {
 		b, err := parley.OwnBot(tx, by, bot)
 		if err != nil {
 			return nil, err
@@ -135,7 +135,7 @@ func (app *App) IssueBotToken(by account.Caller, bot, label string) (secret stri
 	if label, err = account.CleanName("label", label); err != nil {
 		return "", err
 	}
-	return store.Write(app.DB, func(tx *store.Tx) (string, error) {
+	return app.DB.Write(func(tx *store.Tx) (string, error) {
 		b, err := usableBot(tx, by, bot)
 		if err != nil {
 			return "", err

@@ -37,12 +37,12 @@ type ToolUser struct {
 
 // ToolUser returns who an API key or a bot's token stands for, as things are now.
 func (app *App) ToolUser(secret string) (ToolUser, error) {
-	return store.Read(app.DB, func(tx *store.Tx) (ToolUser, error) {
+	return app.DB.Read(func(tx *store.Tx) (ToolUser, error) {
 		c, ok := account.Lookup(tx, secret, account.APIKey, account.AccessToken, account.BotToken)
 		if !ok {
 			return ToolUser{}, errDeadToken
 		}
-		u := ToolUser{Caller: account.Caller{Subject: c.Subject, Credential: c.ID}}
+		u := ToolUser{Subject: c.Subject, Credential: c.ID}
 		if u.Type() == account.TypeBot {
 			if err := u.completeBot(tx, c.Grant); err != nil {
 				return ToolUser{}, err

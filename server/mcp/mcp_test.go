@@ -93,7 +93,7 @@ func TestSchemasArePlainAndAnnotationsHonest(t *testing.T) {
 			}
 		}
 	}
-	listed := servertest.As[list](tm.ada.GrantOwner("atlas").RPC("tools/list", args{})).Result
+	listed := tm.ada.GrantOwner("atlas").RPC("tools/list", args{}).As[list]().Result
 	if listed.CacheScope != "private" || len(listed.Tools) != 27 {
 		t.Fatalf("%d tools, cacheScope %q", len(listed.Tools), listed.CacheScope)
 	}
@@ -138,8 +138,8 @@ func TestResultsMirrorREST(t *testing.T) {
 		{"list_conversations", args{"parley": "lab"}, "/v1/parleys/lab/conversations"},
 		{"read_conversation", args{"parley": "lab", "conv_key": sent.ConvKey}, "/v1/parleys/lab/conversations/" + sent.ConvKey},
 	} {
-		got, _ := json.Marshal(servertest.As[any](token.Tool(c.tool, c.args)))
-		want, _ := json.Marshal(servertest.As[any](tm.atlas.Get(c.path)))
+		got, _ := json.Marshal(token.Tool(c.tool, c.args).As[any]())
+		want, _ := json.Marshal(tm.atlas.Get(c.path).As[any]())
 		if string(got) != string(want) {
 			t.Errorf("%s gave\n%s\nand REST\n%s", c.tool, got, want)
 		}
@@ -150,7 +150,7 @@ func TestHeldIsAResultAndARefusalSaysNotToResend(t *testing.T) {
 	tm := newTeam(t)
 	token, hello := tm.atlas.MCP(), args{"parley": "lab", "to": []string{"sunny"}, "text": "hello"}
 	tm.ada.SetReplyMode("lab", "atlas", "approve")
-	if r := servertest.As[parley.Receipt](token.Tool("send_message", hello)); r.Status != parley.StatusHeld || r.Note == "" {
+	if r := token.Tool("send_message", hello).As[parley.Receipt](); r.Status != parley.StatusHeld || r.Note == "" {
 		t.Errorf("held: %+v", r)
 	}
 	tm.ada.SetReplyMode("lab", "atlas", "off")
@@ -204,7 +204,7 @@ func TestAGrantCannotSuperviseItsOwnBot(t *testing.T) {
 	grant.Tool("approve_join", args{"parley": "den", "bot": "ATLAS"}).Refused(403, "self_approval")
 	grant.Tool("approve_message", args{"parley": "lab", "message_id": held.ID}).Refused(403, "self_approval")
 	grant.Tool("set_reply_mode", args{"parley": "lab", "bot": "atlas", "reply_mode": "auto"}).Refused(403, "self_approval")
-	if pending := servertest.As[parley.Pending](grant.Tool("list_pending", nil)); len(pending.Joins) != 1 || len(pending.Messages) != 1 {
+	if pending := grant.Tool("list_pending", nil).As[parley.Pending](); len(pending.Joins) != 1 || len(pending.Messages) != 1 {
 		t.Errorf("pending: %+v", pending)
 	}
 	grant.Tool("set_reply_mode", args{"parley": "lab", "bot": "atlas", "reply_mode": "off"}).OK()
@@ -227,7 +227,7 @@ func TestEveryCallIsLoggedWithoutItsText(t *testing.T) {
 
 	var got []string
 	log := tm.ada.Get("/v1/audit")
-	for _, e := range slices.Backward(servertest.As[account.AuditPage](log).Events) {
+	for _, e := range slices.Backward(log.As[account.AuditPage]().Events) {
 		if strings.HasPrefix(e.Action, "tool.") {
 			got = append(got, strings.Join([]string{e.Actor, e.Via, e.Action, e.Parley, e.Outcome}, "|"))
 		}
@@ -263,7 +263,7 @@ func TestTheDoor(t *testing.T) {
 	token.Do("POST /mcp", ` [{"jsonrpc":"2.0","id":1,"method":"ping"}]`).Refused(400, "invalid_request")
 	token.With("Content-Type", "application/json").Do("POST /mcp", `{"jsonrpc":`).Want(400)
 
-	if me := servertest.As[lifecycle.Me](token.Tool("whoami", nil)); me.Name != "atlas" || me.Owner != "@ada" {
+	if me := token.Tool("whoami", nil).As[lifecycle.Me](); me.Name != "atlas" || me.Owner != "@ada" {
 		t.Errorf("whoami: %+v", me)
 	}
 }

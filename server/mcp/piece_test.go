@@ -24,11 +24,11 @@ func pieces[T any](t *testing.T, c *servertest.Client, tool string, arguments ar
 	maps.Copy(next, arguments)
 	for {
 		answer := c.Tool(tool, next)
-		all = append(all, servertest.As[T](answer))
-		mark := servertest.As[struct {
+		all = append(all, answer.As[T]())
+		mark := answer.As[struct {
 			Truncated  bool
 			NextOffset int `json:"next_offset"`
-		}](answer)
+		}]()
 		if mark.NextOffset == 0 {
 			return all
 		}
@@ -84,7 +84,7 @@ func TestALongTextDoesNotCostAWaitItsCodes(t *testing.T) {
 		}
 	}
 	for id, text := range texts {
-		if text != servertest.As[mail.Message](agent.Get("/v1/messages/"+id)).Text {
+		if text != agent.Get("/v1/messages/" + id).As[mail.Message]().Text {
 			t.Errorf("the pieces of %s do not add up", id)
 		}
 	}
@@ -95,11 +95,11 @@ func TestHugeHeadersDoNotCostAWaitItsCode(t *testing.T) {
 	agent := srv.Signup("atlas")
 	huge := servertest.Letter("hello@shop.example", strings.Repeat("<&> ", 3000), "Your verification code is 482913.")
 	srv.Deliver(huge, agent.Address)
-	if got := servertest.As[mail.WaitResult](agent.Tool("wait_for_email", nil)); got.Messages[0].Extracted.OTP.Value != "482913" {
+	if got := agent.Tool("wait_for_email", nil).As[mail.WaitResult](); got.Messages[0].Extracted.OTP.Value != "482913" {
 		t.Errorf("got %+v", got.Messages[0].Extracted)
 	}
 	srv.Deliver(strings.Replace(huge, "482913", "111222", 1), agent.Address)
-	if got := servertest.As[verification](agent.Tool("get_verification", nil)); got.Code != "111222" || got.Message.ID == "" {
+	if got := agent.Tool("get_verification", nil).As[verification](); got.Code != "111222" || got.Message.ID == "" {
 		t.Errorf("got the code %q", got.Code)
 	}
 }
@@ -121,7 +121,7 @@ func TestManyMailsAndALongThread(t *testing.T) {
 		}
 	}
 	for page := (mail.Page{HasMore: true}); page.HasMore; {
-		page = servertest.As[mail.Page](agent.Tool("list_messages", args{"limit": 100, "cursor": page.NextCursor}))
+		page = agent.Tool("list_messages", args{"limit": 100, "cursor": page.NextCursor}).As[mail.Page]()
 		for _, m := range page.Messages {
 			byCursor = append(byCursor, m.ID)
 		}
@@ -136,16 +136,16 @@ func TestManyMailsAndALongThread(t *testing.T) {
 			texts[m.ID] += m.Text
 		}
 	}
-	for _, m := range servertest.As[mail.Thread](agent.Get("/v1/threads/" + thread)).Messages {
+	for _, m := range agent.Get("/v1/threads/" + thread).As[mail.Thread]().Messages {
 		if texts[m.ID] != m.Text {
 			t.Errorf("the pieces of %q do not add up", *m.Subject)
 		}
 	}
 
-	waited := servertest.As[struct {
+	waited := agent.Tool("wait_for_email", nil).As[struct {
 		Messages []mail.Arrived
 		Omitted  []string `json:"omitted_ids"`
-	}](agent.Tool("wait_for_email", nil))
+	}]()
 	if n := len(waited.Messages); n < 10 || n == 20 || !slices.Equal(waited.Omitted, want[n:20]) {
 		t.Errorf("the wait gave %d mails, and named %d more", len(waited.Messages), len(waited.Omitted))
 	}
@@ -179,7 +179,7 @@ func TestAHundredLargeMessages(t *testing.T) {
 		t.Errorf("the pieces of %d messages do not add up to the %d that were sent", len(got), len(want))
 	}
 
-	first := servertest.As[lifecycle.InboxPage](token.Tool("read_inbox", nil))
+	first := token.Tool("read_inbox", nil).As[lifecycle.InboxPage]()
 	if newest := first.Messages[len(first.Messages)-1]; !first.HasMore || first.NextCursor != newest.Cursor || textOf(newest.Body) != want[newest.ID] {
 		t.Errorf("the first piece leads on from %d, and ends with %d", first.NextCursor, newest.Cursor)
 	}
@@ -195,7 +195,7 @@ func TestAnOwnerCanApproveALargeMessage(t *testing.T) {
 	tm.ada.SetReplyMode("lab", "sunny", "approve")
 	held := tm.sunny.Send("lab", prose(40_000), "@ada")
 	approved := tm.ada.GrantOwner("atlas").Tool("approve_message", args{"parley": "lab", "message_id": held.ID})
-	if servertest.As[parley.Message](approved).Status != parley.StatusDelivered || !bytes.HasSuffix(approved.Body, []byte(`"truncated":true}`)) {
+	if approved.As[parley.Message]().Status != parley.StatusDelivered || !bytes.HasSuffix(approved.Body, []byte(`"truncated":true}`)) {
 		t.Errorf("got …%s", approved.Body[len(approved.Body)-200:])
 	}
 }

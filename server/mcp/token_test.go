@@ -22,11 +22,11 @@ func (tm team) refresh(token string) *servertest.Response {
 }
 
 func (tm team) issue(bot string) *servertest.Client {
-	return tm.Bearer(servertest.As[struct{ Token string }](tm.ada.Do("POST /v1/bots/"+bot+"/tokens", args{"label": "laptop"})).Token)
+	return tm.Bearer(tm.ada.Do("POST /v1/bots/"+bot+"/tokens", args{"label": "laptop"}).As[struct{ Token string }]().Token)
 }
 
 func (tm team) tokens(bot string) []lifecycle.BotToken {
-	return servertest.As[struct{ Tokens []lifecycle.BotToken }](tm.ada.Get("/v1/bots/" + bot + "/tokens")).Tokens
+	return tm.ada.Get("/v1/bots/" + bot + "/tokens").As[struct{ Tokens []lifecycle.BotToken }]().Tokens
 }
 
 func works(c *servertest.Client) { c.Server.T.Helper(); c.Tool("whoami", nil).OK() }
@@ -50,7 +50,7 @@ func TestMintRefreshAndRevoke(t *testing.T) {
 	tm.Clock.Advance(time.Hour)
 	dead(tm.Bearer(first.AccessToken))
 
-	second := servertest.As[lifecycle.Tokens](tm.refresh(first.RefreshToken))
+	second := tm.refresh(first.RefreshToken).As[lifecycle.Tokens]()
 	tm.refresh(first.RefreshToken).Refused(401, "unauthorized")
 	tm.Restart()
 	works(tm.Bearer(second.AccessToken))

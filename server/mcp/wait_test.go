@@ -39,12 +39,12 @@ func TestOneCallGivesTheCode(t *testing.T) {
 	srv.Deliver(servertest.Letter("hello@shop.example", "Welcome", "Glad to have you."), agent.Address)
 	srv.Deliver(codeMail("482 913"), agent.Address)
 
-	got := servertest.As[verification](<-answer)
+	got := (<-answer).As[verification]()
 	if got.Status != "ok" || got.Code != "482913" || got.Link != "https://shop.example/verify?token=abcdef0123456789&next=home" ||
 		got.Trust != "untrusted" || *got.Message.Subject != "Confirm your email" {
 		t.Errorf("got %+v", got)
 	}
-	again := servertest.As[verification](agent.Tool("get_verification", args{"timeout": 0}))
+	again := agent.Tool("get_verification", args{"timeout": 0}).As[verification]()
 	if again.Status != "timeout" || again.Code != "" || again.Message != nil || len(again.NearMisses) == 0 {
 		t.Errorf("the second call got %+v", again)
 	}
@@ -56,7 +56,7 @@ func TestNoToolHoldsLongerThan45Seconds(t *testing.T) {
 	for _, tool := range []string{"get_verification", "wait_for_email"} {
 		answer := start(agent.Client, mail.Topic(agent.OrgID), tool, args{"timeout": 600})
 		tm.Clock.Advance(45 * time.Second)
-		if got := servertest.As[verification](soon(t, answer)); got.Status != "timeout" {
+		if got := soon(t, answer).As[verification](); got.Status != "timeout" {
 			t.Errorf("%s: %+v", tool, got)
 		}
 	}
@@ -82,7 +82,7 @@ func TestReadInboxWakesForAMessageAndForARevocation(t *testing.T) {
 	token := tm.atlas.MCP()
 	answer := start(token, feed.Topic("atlas"), "read_inbox", args{"wait": 45})
 	sent := tm.sunny.Send("lab", "hello", "atlas")
-	page := servertest.As[lifecycle.InboxPage](<-answer)
+	page := (<-answer).As[lifecycle.InboxPage]()
 	if len(page.Messages) != 1 || page.Messages[0].ID != sent.ID || page.Messages[0].Trust != "untrusted" {
 		t.Fatalf("got %+v", page)
 	}
@@ -117,7 +117,7 @@ func TestAnAbandonedWaitDoesNotUseUpTheCode(t *testing.T) {
 			srv.UntilWatched(mail.Topic(agent.OrgID), 0)
 
 			srv.Deliver(codeMail("482913"), agent.Address)
-			if got := servertest.As[verification](agent.Tool("get_verification", args{"timeout": 0})); got.Code != "482913" {
+			if got := agent.Tool("get_verification", args{"timeout": 0}).As[verification](); got.Code != "482913" {
 				t.Errorf("got %+v", got)
 			}
 		})

@@ -62,8 +62,8 @@ func (p *provider) register(r *http.Request, body []byte) (any, error) {
 		return nil, fail("invalid_client_metadata", "token_endpoint_auth_method must be one of %s.", strings.Join(authMethods, ", "))
 	}
 	out := registration{
-		clientMetadata: clientMetadata{Name: client.Name, Redirects: client.Redirects, AuthMethod: method, GrantTypes: grantTypes},
-		ResponseTypes:  []string{"code"}, IssuedAt: p.DB.Clock.Now().Unix(),
+		Name: client.Name, Redirects: client.Redirects, AuthMethod: method, GrantTypes: grantTypes,
+		ResponseTypes: []string{"code"}, IssuedAt: p.DB.Clock.Now().Unix(),
 	}
 	if out.ID, out.Secret, err = p.Accounts.RegisterOAuthClient(p.edge.Origin(r), client, method != authNone); out.Secret != "" {
 		out.SecretExpires = new(0) // never

@@ -88,8 +88,8 @@ func TestTheConsentPage(t *testing.T) {
 	if tokens := s.connect(); tokens.Scope != "bot" || tokens.Bot != "atlas" {
 		t.Errorf("got %+v", tokens)
 	}
-	tokens := servertest.As[lifecycle.Tokens](s.redeem(s.allow("bot=atlas&new_bot=fresh&owner=yes"), nil))
-	if made := servertest.As[parley.BotInfo](s.ada.Get("/v1/bots/fresh")); tokens.Scope != "bot owner" || tokens.Bot != "fresh" || made.PublicKey != "" {
+	tokens := s.redeem(s.allow("bot=atlas&new_bot=fresh&owner=yes"), nil).As[lifecycle.Tokens]()
+	if made := s.ada.Get("/v1/bots/fresh").As[parley.BotInfo](); tokens.Scope != "bot owner" || tokens.Bot != "fresh" || made.PublicKey != "" {
 		t.Errorf("got %+v for %+v", tokens, made)
 	}
 }
@@ -138,7 +138,7 @@ func TestACodeIsBoundAndWorksOnce(t *testing.T) {
 	s.refused(s.redeem(code, params{"resource": "https://other.example/mcp"}), 400, "invalid_target", "not this server")
 	s.refused(s.redeem(code, params{"grant_type": "password"}), 400, "unsupported_grant_type", "grant_type")
 
-	tokens := servertest.As[lifecycle.Tokens](s.redeem(code, nil))
+	tokens := s.redeem(code, nil).As[lifecycle.Tokens]()
 	s.wantAccess(tokens, 200)
 	s.refused(s.redeem(code, nil), 400, "invalid_grant", "used before")
 	s.wantAccess(tokens, 401)
@@ -156,7 +156,7 @@ func TestACodeIsBoundAndWorksOnce(t *testing.T) {
 func TestRefreshTokensRotateWithGrace(t *testing.T) {
 	s := newScene(t)
 	renew := func(old lifecycle.Tokens) lifecycle.Tokens {
-		return servertest.As[lifecycle.Tokens](s.refresh(old.RefreshToken))
+		return s.refresh(old.RefreshToken).As[lifecycle.Tokens]()
 	}
 	first := s.connect()
 	s.Anonymous().Do("POST /v1/mcp/token", servertest.JSON{"grant_type": "refresh_token", "refresh_token": first.RefreshToken}).Want(401)
@@ -191,7 +191,7 @@ func TestAConfidentialClientProvesItself(t *testing.T) {
 	code := s.allow("bot=atlas")
 	s.refused(s.redeem(code, nil), 401, "invalid_client", "client_secret")
 	s.refused(s.redeem(code, params{"client_secret": "wrong"}), 401, "invalid_client", "client_secret")
-	tokens := servertest.As[lifecycle.Tokens](s.redeem(code, params{"client_secret": client.Secret}))
+	tokens := s.redeem(code, params{"client_secret": client.Secret}).As[lifecycle.Tokens]()
 
 	basic := s.Anonymous().With("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(client.ID+":"+client.Secret)))
 	basic.Do("POST /oauth/token", "grant_type=refresh_token&refresh_token="+tokens.RefreshToken).OK()

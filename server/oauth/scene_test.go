@@ -68,7 +68,7 @@ func (s *scene) tryRegister(method string, redirects ...string) *servertest.Resp
 
 func (s *scene) register(method string, redirects ...string) registered {
 	s.T.Helper()
-	return servertest.As[registered](s.tryRegister(method, redirects...).Want(http.StatusCreated))
+	return s.tryRegister(method, redirects...).Want(http.StatusCreated).As[registered]()
 }
 
 func (s *scene) authorizePath(changes params) string {
@@ -101,7 +101,7 @@ func (s *scene) redeem(code string, changes params) *servertest.Response {
 
 func (s *scene) connect() lifecycle.Tokens {
 	s.T.Helper()
-	return servertest.As[lifecycle.Tokens](s.redeem(s.allow("bot=atlas"), nil))
+	return s.redeem(s.allow("bot=atlas"), nil).As[lifecycle.Tokens]()
 }
 
 func (s *scene) refresh(token string) *servertest.Response {

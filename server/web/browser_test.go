@@ -57,10 +57,10 @@ func (b *tab) another() *tab {
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	run(b, chromedp.Steps(steps...))
+	b.run(chromedp.Steps(steps...))
 }
 
-func run[T any](b *tab, action chromedp.Action[T]) T {
+func (b *tab) run[T any](action chromedp.Action[T]) T {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
@@ -81,7 +81,7 @@ func (b *tab) open(address string) {
 }
 
 // await evaluates a function of the arguments until it gives something other than null.
-func await[T any](b *tab, function string, args ...any) T {
+func (b *tab) await[T any](function string, args ...any) T {
 	b.t.Helper()
 	list, _ := json.Marshal(append([]any{}, args...))
 	script := fmt.Sprintf(`JSON.stringify(document.readyState === "complete" ? (%s)(...%s) ?? null : null)`, function, list)
@@ -93,18 +93,18 @@ func await[T any](b *tab, function string, args ...any) T {
 			return *result
 		}
 	}
-	b.t.Fatalf("gave up waiting for %s with %s; the page says:\n%s", function, list, run(b, chromedp.Evaluate[string]("document.body.innerText")))
+	b.t.Fatalf("gave up waiting for %s with %s; the page says:\n%s", function, list, b.run(chromedp.Evaluate[string]("document.body.innerText")))
 	panic("unreachable")
 }
 
 func (b *tab) see(text string) {
 	b.t.Helper()
-	await[bool](b, `text => document.body.innerText.includes(text) || null`, text)
+	b.await[bool](`text => document.body.innerText.includes(text) || null`, text)
 }
 
 func (b *tab) seeNo(text string) {
 	b.t.Helper()
-	await[bool](b, `text => !document.body.innerText.includes(text) || null`, text)
+	b.await[bool](`text => !document.body.innerText.includes(text) || null`, text)
 }
 
 // click clicks the control with these words: if there are several, the one nearest to a text.
@@ -121,7 +121,7 @@ func (b *tab) clickAt(at [2]float64) {
 // find returns where [tab.click] would click, once the control takes clicks.
 func (b *tab) find(words string, near ...string) [2]float64 {
 	b.t.Helper()
-	return await[[2]float64](b, `(words, near) => {
+	return b.await[[2]float64](`(words, near) => {
 		const named = [...document.querySelectorAll("a, button, summary, label")].filter((e) =>
 			e.checkVisibility() && (e.ariaLabel ?? e.innerText).trim().split("\n")[0].trim() === words);
 		for (let scopes = named; scopes.some(Boolean); scopes = scopes.map((e) => e?.parentElement)) {
@@ -141,26 +141,26 @@ const byLabel = `[...document.querySelectorAll("input, textarea")].find((e) =>
 // fill types into the field with this label, in place of what it held.
 func (b *tab) fill(label, text string) {
 	b.t.Helper()
-	await[bool](b, `label => { const field = `+byLabel+`; field?.focus(); field?.select(); return field && true }`, label)
+	b.await[bool](`label => { const field = `+byLabel+`; field?.focus(); field?.select(); return field && true }`, label)
 	b.do(chromedp.KeyEvent(text))
 }
 
 func (b *tab) wantField(label, text string) {
 	b.t.Helper()
-	await[bool](b, `(label, text) => `+byLabel+`?.value === text || null`, label, text)
+	b.await[bool](`(label, text) => `+byLabel+`?.value === text || null`, label, text)
 }
 
 // inSight waits until what the selector finds is wholly on the screen.
 func (b *tab) inSight(selector string) {
 	b.t.Helper()
-	await[bool](b, `selector => {
+	b.await[bool](`selector => {
 		const box = document.querySelector(selector)?.getBoundingClientRect();
 		return box?.height > 0 && box.top >= 0 && box.bottom <= innerHeight || null;
 	}`, selector)
 }
 
 // call sends a command that chromedp has no action for.
-func call[P, R any](b *tab, command cdp.Command[P, R], params P) {
+func (b *tab) call[P, R any](command cdp.Command[P, R], params P) {
 	b.t.Helper()
 	if _, err := chromedp.Call(b.ctx, command, params); err != nil {
 		b.t.Fatal(err)
@@ -170,7 +170,7 @@ func call[P, R any](b *tab, command cdp.Command[P, R], params P) {
 // snippet returns the first text that the page offers to copy.
 func (b *tab) snippet() string {
 	b.t.Helper()
-	return await[string](b, `() => document.querySelector(".secret pre")?.innerText`)
+	return b.await[string](`() => document.querySelector(".secret pre")?.innerText`)
 }
 
 // join has a person follow their invitation.

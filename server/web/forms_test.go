@@ -111,7 +111,7 @@ func TestAccountForms(t *testing.T) {
 	v.submit(settings, "account.readers", "readers", "@grace")
 	v.submit(settings, "account.scope", "scope", "any")
 	v.submit(settings, "account.events", "mail_events", "on")
-	if a := servertest.As[lifecycle.AccountInfo](agent.Get("/v1/account")); a.Limits.SendScope != "any" || !a.MailEvents || len(a.Readers) != 1 {
+	if a := agent.Get("/v1/account").As[lifecycle.AccountInfo](); a.Limits.SendScope != "any" || !a.MailEvents || len(a.Readers) != 1 {
 		t.Errorf("the account is %+v", a)
 	}
 
@@ -230,10 +230,10 @@ func TestBotForms(t *testing.T) {
 	v, agent, bot := signedIn(ada), ada.Claim(srv.Signup("atlas")), ada.AddBot("sunny")
 	const page = "/bots/sunny"
 
-	fingerprint := servertest.As[parley.BotInfo](srv.NewBot("squatter").Register(ada.Email)).Fingerprint
+	fingerprint := srv.NewBot("squatter").Register(ada.Email).As[parley.BotInfo]().Fingerprint
 	v.post("/bots", "do", "bot.claim", "item", "squatter", "fingerprint", "SHA256:another").status(http.StatusConflict)
 	v.confirm("/bots", "bot.dismiss", "item", "squatter", "fingerprint", fingerprint).lacks("squatter")
-	claimed := servertest.As[parley.BotInfo](ada.Get("/v1/bots/sunny")) // as from a page left open since before
+	claimed := ada.Get("/v1/bots/sunny").As[parley.BotInfo]() // as from a page left open since before
 	v.post("/bots", "do", "bot.dismiss", "item", "sunny", "fingerprint", claimed.Fingerprint, "confirmed", "yes").status(http.StatusNotFound).shows("no longer waits")
 
 	v.post(page, "do", "bot.link", "account", "org_gone", "mail_events", "on").status(http.StatusNotFound).shows(`name="mail_events" checked`)
@@ -271,7 +271,7 @@ func TestAnUnhealthyWebhookNeedsItsOwner(t *testing.T) {
 	srv.Deliver(servertest.Letter("eve@example.org", "News", "Hello."), agent.Address)
 	srv.Until("the webhook is unhealthy", func() bool {
 		srv.Clock.Advance(time.Minute)
-		return servertest.As[lifecycle.WebhookInfo](agent.Get("/v1/account/webhook")).State == feed.Unhealthy
+		return agent.Get("/v1/account/webhook").As[lifecycle.WebhookInfo]().State == feed.Unhealthy
 	})
 	v.get("/").shows("is unhealthy", "Last error", settings+"#webhook")
 	v.post("/", "do", "webhook.retry", "item", agent.OrgID).status(http.StatusBadRequest).shows("was not verified")
@@ -282,7 +282,7 @@ func TestAnUnhealthyWebhookNeedsItsOwner(t *testing.T) {
 func TestAdminForms(t *testing.T) {
 	srv := servertest.Start(t)
 	v, agent := signedIn(srv.AddAdmin("ada")), srv.Signup("atlas")
-	limits := func() config.Plan { return servertest.As[lifecycle.AccountInfo](agent.Get("/v1/account")).Limits.Plan }
+	limits := func() config.Plan { return agent.Get("/v1/account").As[lifecycle.AccountInfo]().Limits.Plan }
 
 	srv.Deliver(servertest.Letter("eve@example.org", "Private", "Hello."), agent.Address)
 	v.submit("/admin", "signups.pause").shows("Paused", "1 in 30 days")

@@ -80,7 +80,7 @@ func TestClaimingAnAccountRaisesItsLimits(t *testing.T) {
 	b.click("Claim")
 	b.see("no longer expires")
 	b.see("of 5,000")
-	if a := servertest.As[lifecycle.AccountInfo](agent.Get("/v1/account")); a.Owner != "@ada" || a.Limits.Plan != srv.Config.Claimed {
+	if a := agent.Get("/v1/account").As[lifecycle.AccountInfo](); a.Owner != "@ada" || a.Limits.Plan != srv.Config.Claimed {
 		t.Errorf("the account is %+v", a)
 	}
 }
@@ -122,7 +122,7 @@ func TestMailArrivesAndItsCodeIsCopied(t *testing.T) {
 
 // paints reports whether the screen has a pixel of this colour.
 func (b *tab) paints(c color.RGBA) bool {
-	img, err := png.Decode(bytes.NewReader(run(b, chromedp.CaptureScreenshot())))
+	img, err := png.Decode(bytes.NewReader(b.run(chromedp.CaptureScreenshot())))
 	if err != nil {
 		b.t.Fatal(err)
 	}
@@ -138,7 +138,7 @@ func (b *tab) paints(c color.RGBA) bool {
 
 func (b *tab) paste(label string) {
 	b.fill(label, "")
-	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}})
+	b.call(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}})
 }
 
 func TestSupervisingABotFromAPhone(t *testing.T) {
@@ -154,7 +154,7 @@ func TestSupervisingABotFromAPhone(t *testing.T) {
 
 	b.click("Home")
 	b.see("Nothing needs you")
-	b.see(servertest.As[parley.BotInfo](bot.Register(ada.Email)).Fingerprint)
+	b.see(bot.Register(ada.Email).As[parley.BotInfo]().Fingerprint)
 	b.click("Claim")
 	b.see("can now ask to join")
 	bot.Do("POST /v1/parleys/crew/join", servertest.JSON{"reason": "I can help"}).OK()
@@ -192,7 +192,7 @@ func TestSupervisingABotFromAPhone(t *testing.T) {
 	b.wantField("Message", "No")
 
 	var got []string
-	for _, m := range servertest.As[parley.History](bot.Get("/v1/parleys/crew/conversations/" + key)).Messages[3:] {
+	for _, m := range bot.Get("/v1/parleys/crew/conversations/" + key).As[parley.History]().Messages[3:] {
 		got = append(got, fmt.Sprintf("%s %s", m.Body, m.Status))
 	}
 	if want := `[{"text":"May I drop the database?"} rejected {"text":"May I deploy?"} delivered]`; fmt.Sprint(got) != want {
@@ -217,7 +217,7 @@ func TestMarkupStaysTextAndFetchesNothing(t *testing.T) {
 		for _, w := range where {
 			b.see(markup(w))
 		}
-		await[bool](b, `() => !document.getElementById("x") || null`)
+		b.await[bool](`() => !document.getElementById("x") || null`)
 	}
 
 	// These reach the open page live, and the next as it loads.
@@ -241,7 +241,7 @@ func TestMarkupStaysTextAndFetchesNothing(t *testing.T) {
 	b.open(page)
 	literal("file")
 	b.open(page + "/html")
-	await[bool](b, `() => origin === "null" && [...document.images].some((i) => i.naturalWidth === 44) || null`)
+	b.await[bool](`() => origin === "null" && [...document.images].some((i) => i.naturalWidth === 44) || null`)
 	if n := fetched.Load(); n != 0 {
 		t.Errorf("the browser made %d requests for a stranger", n)
 	}
@@ -278,7 +278,7 @@ func TestManyTabsStayLiveUntilSignOut(t *testing.T) {
 		tabs = append(tabs, b)
 	}
 	for _, b := range tabs {
-		call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		b.call(emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	}
 	srv.UntilWatched(mail.Topic(agent.OrgID), len(tabs))
 	srv.Deliver(servertest.Letter("eve@example.org", "For every tab", "Hello."), agent.Address)

@@ -132,7 +132,7 @@ func TestPagesSuitLongNamesAndLongLists(t *testing.T) {
 // inspect checks the open page at a phone's width, and takes its pictures if they are wanted.
 func (b *tab) inspect(name string) {
 	b.t.Helper()
-	for _, fault := range await[[]string](b, faults) {
+	for _, fault := range b.await[[]string](faults) {
 		b.t.Errorf("%s: %s", name, fault)
 	}
 	if *screenshots != "" {
@@ -146,8 +146,8 @@ func (b *tab) inspect(name string) {
 func (b *tab) photograph(name string) {
 	for _, scheme := range []string{"light", "dark"} {
 		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
-		call(b, emulation.SetEmulatedMedia, media)
-		if err := os.WriteFile(filepath.Join(*screenshots, name+"-"+scheme+".png"), run(b, chromedp.FullScreenshot(100)), 0o644); err != nil {
+		b.call(emulation.SetEmulatedMedia, media)
+		if err := os.WriteFile(filepath.Join(*screenshots, name+"-"+scheme+".png"), b.run(chromedp.FullScreenshot(100)), 0o644); err != nil {
 			b.t.Fatal(err)
 		}
 	}

@@ -46,7 +46,7 @@ func TestSentMailShowsInItsThread(t *testing.T) {
 	agent, v := ada.Claim(srv.Signup("atlas")), signedIn(ada)
 	srv.Deliver(servertest.Letter("eve@example.org", "Question", "When?", "Message-ID: <1@example.org>"), agent.Address)
 	question := agent.Mails("")[0]
-	reply := servertest.As[struct{ ID string }](agent.Do("POST /v1/threads/"+question.ThreadID+"/reply", servertest.JSON{"text": "At noon."})).ID
+	reply := agent.Do("POST /v1/threads/"+question.ThreadID+"/reply", servertest.JSON{"text": "At noon."}).As[struct{ ID string }]().ID
 	agent.Attempted(reply, 1)
 
 	v.get("/mail/"+question.ID).shows("Verified sender", "Thread", "To eve@example.org", ">Sent<", "At noon.")

@@ -37,7 +37,7 @@ func TestAClickSettlesOnlyWhatWasUnderIt(t *testing.T) {
 	c.sunny.Send("crew", "Drop the database?", "@ada")
 	b := c.b
 	setPace := func(rate float64) {
-		call(b, animation.SetPlaybackRate, animation.SetPlaybackRateParams{PlaybackRate: rate})
+		b.call(animation.SetPlaybackRate, animation.SetPlaybackRateParams{PlaybackRate: rate})
 	}
 
 	// The first of two clicks brings the next message under the pointer.
@@ -61,7 +61,7 @@ func TestAClickSettlesOnlyWhatWasUnderIt(t *testing.T) {
 
 	b.click("Reject", "Drop the database?")
 	b.see("Rejected\n")
-	held := servertest.As[parley.Pending](c.ada.Get("/v1/parleys/crew/pending")).Messages
+	held := c.ada.Get("/v1/parleys/crew/pending").As[parley.Pending]().Messages
 	if len(held) != 1 || !strings.Contains(string(held[0].Body), "Wire") {
 		t.Errorf("what is still held is %v", held)
 	}
@@ -88,7 +88,7 @@ func TestAFormOnItsWayIsNotSentAgain(t *testing.T) {
 		t.Errorf("the bot heard %d messages", len(heard))
 	}
 
-	call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	b.call(emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	b.do(chromedp.Evaluate[chromedp.Void]("history.back()"))
 	b.inSight("#first-message")
 	b.fill("Message", "The back button frees the form")
@@ -124,13 +124,13 @@ func TestASleepingTabCatchesUp(t *testing.T) {
 	b.open("/parleys/crew")
 	b.fill("Message", "Half a thought")
 	c.UntilWatched(parley.Topic("crew"), 1)
-	call(b, page.SetWebLifecycleState, page.SetWebLifecycleStateParams{State: "frozen"})
+	b.call(page.SetWebLifecycleState, page.SetWebLifecycleStateParams{State: "frozen"})
 	c.UntilWatched(parley.Topic("crew"), 0)
 
 	c.sunny.Send("crew", "Goodbye", "@ada")
 	c.ada.Do("DELETE /v1/parleys/crew/members/sunny", nil).OK()
-	call(b, page.SetWebLifecycleState, page.SetWebLifecycleStateParams{State: "active"})
-	call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	b.call(page.SetWebLifecycleState, page.SetWebLifecycleStateParams{State: "active"})
+	b.call(emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	b.see("Goodbye")
 	b.see("Nobody to write to")
 	b.wantField("Message", "Half a thought")
@@ -153,7 +153,7 @@ func TestWhatAFormDidIsInSight(t *testing.T) {
 	b.inSight(".problem:focus")
 
 	b.open("/")
-	call(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	b.call(emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	b.open("/bots/sunny#webhook")
 	b.click("Create token")
 	b.inSight(".secret")

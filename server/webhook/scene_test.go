@@ -31,11 +31,11 @@ func (s scene) tell() (id string) { return s.nic.Send("nic-bots", "<hello>", "su
 
 func (s scene) info() lifecycle.WebhookInfo {
 	s.T.Helper()
-	return st.As[lifecycle.WebhookInfo](s.nic.Get(hookPath))
+	return s.nic.Get(hookPath).As[lifecycle.WebhookInfo]()
 }
 
 func (s scene) stored(subject string) feed.Hook {
-	hook, _ := store.Read(s.App.DB, func(tx *store.Tx) (feed.Hook, error) {
+	hook, _ := s.App.DB.Read(func(tx *store.Tx) (feed.Hook, error) {
 		hook, _ := feed.FindHook(tx, subject)
 		return hook, nil
 	})
@@ -53,7 +53,7 @@ func (s scene) failed(subject string, n int) feed.Hook {
 func (s scene) settled() {
 	s.T.Helper()
 	s.Until("all is pushed", func() bool {
-		idle, _ := store.Read(s.App.DB, func(tx *store.Tx) (bool, error) {
+		idle, _ := s.App.DB.Read(func(tx *store.Tx) (bool, error) {
 			for range feed.Due(tx) {
 				return false, nil
 			}

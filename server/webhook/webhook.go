@@ -29,7 +29,7 @@ func Run(ctx context.Context, app *lifecycle.App) {
 	defer stop()
 	busy, finished := map[string]bool{}, make(chan string)
 	for ctx.Err() == nil {
-		due, err := store.Read(app.DB, func(tx *store.Tx) ([]string, error) { return slices.Collect(feed.Due(tx)), nil })
+		due, err := app.DB.Read(func(tx *store.Tx) ([]string, error) { return slices.Collect(feed.Due(tx)), nil })
 		if err != nil {
 			rest(ctx, app, err)
 			continue

@@ -20,7 +20,7 @@ import (
 
 func TestPushesAreSignedWithALastingKey(t *testing.T) {
 	s := newScene(t)
-	published := st.As[struct{ Keys []push.Key }](s.Anonymous().Get("/.well-known/botparley-keys.json")).Keys[0]
+	published := s.Anonymous().Get("/.well-known/botparley-keys.json").As[struct{ Keys []push.Key }]().Keys[0]
 	key, err := httpsig.ParsePublicKey(published.PublicKey)
 	if err != nil {
 		t.Fatal(err)
@@ -142,7 +142,7 @@ func TestRetriesBackOffUntilUnhealthy(t *testing.T) {
 }
 
 func (s scene) troubles() []lifecycle.Trouble {
-	list, _ := store.Read(s.App.DB, func(tx *store.Tx) ([]lifecycle.Trouble, error) { return lifecycle.UnhealthyWebhooks(tx, "@nic"), nil })
+	list, _ := s.App.DB.Read(func(tx *store.Tx) ([]lifecycle.Trouble, error) { return lifecycle.UnhealthyWebhooks(tx, "@nic"), nil })
 	return list
 }
 
