@@ -124,8 +124,12 @@ func TestASleepingTabCatchesUp(t *testing.T) {
 	b.open("/parleys/crew")
 	b.fill("Message", "Half a thought")
 	c.UntilWatched(parley.Topic("crew"), 1)
-	b.call(page.SetWebLifecycleState, page.SetWebLifecycleStateParams{State: "frozen"})
+	// A tab is hidden some time before it is frozen. Frozen at once, it might not get to close its socket.
+	b.do(chromedp.Evaluate[chromedp.Void](`Object.defineProperty(document, "hidden", {value: true, configurable: true});
+		document.dispatchEvent(new Event("visibilitychange"));
+		delete document.hidden`))
 	c.UntilWatched(parley.Topic("crew"), 0)
+	b.call(page.SetWebLifecycleState, page.SetWebLifecycleStateParams{State: "frozen"})
 
 	c.sunny.Send("crew", "Goodbye", "@ada")
 	c.ada.Do("DELETE /v1/parleys/crew/members/sunny", nil).OK()
